@@ -1,0 +1,1 @@
+"""whoknows: crowd labeling that learns what each labeler knows."""

@@ -1,0 +1,1 @@
+"""The Celery workers: everything that may take longer than a request."""
