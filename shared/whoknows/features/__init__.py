@@ -1,0 +1,15 @@
+"""Items to vectors. Fitting never reads a label, and a row depends on its own item alone."""
+
+from whoknows.features.fitting import fit_space, needs_refit, sample_indices, vectorize
+from whoknows.features.space import FeatureSpace
+from whoknows.features.storage import dump_space, load_space
+
+__all__ = [
+    "FeatureSpace",
+    "dump_space",
+    "fit_space",
+    "load_space",
+    "needs_refit",
+    "sample_indices",
+    "vectorize",
+]

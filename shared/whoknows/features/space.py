@@ -1,0 +1,52 @@
+"""What every feature space is, and the little arithmetic that they share."""
+
+from collections.abc import Callable, Sequence
+from typing import Any, ClassVar, Literal, Protocol
+
+import numpy as np
+from numpy.typing import NDArray
+
+from whoknows.items import Item
+
+Matrix = NDArray[np.float32]
+LoadImage = Callable[[str], bytes]
+Field = Literal["features", "text", "image"]
+
+
+class FeatureSpace(Protocol):
+    """A fitted map from items to vectors: a frozen dataclass of arrays and plain values.
+
+    Vectors are scaled for logistic regression with C = 1, and for Euclidean distances.
+    """
+
+    __dataclass_fields__: ClassVar[dict[str, Any]]
+
+    @property
+    def reads(self) -> Field:
+        """The field of an item that the vector is made from."""
+
+    @property
+    def dims(self) -> int:
+        """The length of a vector."""
+
+    def transform(self, items: Sequence[Item], load_image: LoadImage | None = None) -> Matrix:
+        """One finite row for each item."""
+
+
+def check_array(array: NDArray[Any], dtype: type[np.generic], *shape: int) -> None:
+    """Refuse an array from a damaged file before anything is computed with it."""
+    if array.dtype != dtype or array.shape != shape or not np.isfinite(array).all():
+        raise ValueError(f"expected finite {np.dtype(dtype)} values in the shape {shape}")
+
+
+def unit_rows(rows: Matrix) -> Matrix:
+    """Scale each row to length 1, in place. A row of zeros stays as it is."""
+    rows /= np.maximum(np.sqrt(np.einsum("ij,ij->i", rows, rows)), 1e-12)[:, None]
+    return rows
+
+
+def thin(n_rows: int, keep: int, seed: int) -> NDArray[np.intp]:
+    """At most `keep` of the rows, at random and in order."""
+    if n_rows <= keep:
+        return np.arange(n_rows)
+    return np.sort(np.random.default_rng(seed % 2**64).choice(n_rows, keep, replace=False))

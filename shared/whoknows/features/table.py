@@ -1,0 +1,147 @@
+"""Rows of numbers, categories and blanks, and items' own vectors."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import chain
+from typing import ClassVar, Final
+
+import numpy as np
+from numpy.typing import NDArray
+
+from whoknows.errors import InvalidInput
+from whoknows.features.hashing import directions, hash_strings
+from whoknows.features.space import Field, LoadImage, Matrix, check_array, thin
+from whoknows.items import Cell, Item
+
+Numbers = NDArray[np.float64]
+Category = tuple[int, str]
+"""A column and a value in it."""
+
+FIT_CELLS: Final = 4_000_000  # About a second of fitting, however wide the table is.
+CATEGORIES: Final = 256  # The commonest get a dimension each...
+SPARE_DIMS: Final = 32  # ...and the rare and the new share these.
+LARGEST: Final = 1e300  # Differences of such numbers are still finite.
+OUTLIER: Final = 20.0  # In typical deviations: no value counts for more in a mean or a variance.
+LINEAR: Final = 3.0  # In standard deviations: beyond it a score grows as a logarithm...
+FARTHEST: Final = 1_000.0  # ...and from here on not at all.
+VARIANCE: Final = 32.0  # Of a whole row. With more, C = 1 is overconfident on wide tables.
+
+
+@dataclass(frozen=True, eq=False)
+class TableSpace:
+    """Standard scores, then a mark for each blank number, then categories.
+
+    A blank number is read as its column's mean.
+    """
+
+    reads: ClassVar[Field] = "features"
+
+    mean: Numbers
+    deviation: Numbers
+    """0 for a column that held no number."""
+    blanks: list[int]
+    """The columns of numbers in which a blank was seen."""
+    categories: list[Category]
+    gain: float
+
+    def __post_init__(self) -> None:
+        check_array(self.mean, np.float64, self.width)
+        check_array(self.deviation, np.float64, self.width)
+        columns = chain(self.blanks, (column for column, _ in self.categories))
+        if not (0 < self.gain <= 1 and all(0 <= column < self.width for column in columns)):
+            raise ValueError("the table's parts do not fit together")
+
+    @property
+    def width(self) -> int:
+        return self.mean.size
+
+    @property
+    def dims(self) -> int:
+        return len(self._numeric) + len(self.blanks) + len(self.categories) + self._spare_dims
+
+    @property
+    def _numeric(self) -> NDArray[np.intp]:
+        return np.flatnonzero(self.deviation)
+
+    @property
+    def _spare_dims(self) -> int:
+        return SPARE_DIMS if self.categories or len(self._numeric) < self.width else 0
+
+    def transform(self, items: Sequence[Item], load_image: LoadImage | None = None) -> Matrix:
+        numbers, places = _split(items, self.width)
+        numeric = self._numeric
+        scores = _scores(numbers[:, numeric], self.mean[numeric], self.deviation[numeric])
+        parts = [scores, np.isnan(numbers[:, self.blanks])]
+        if self._spare_dims:
+            parts.append(self._categories(len(items), places))
+        return np.concatenate(parts, axis=1, dtype=np.float32) * np.float32(self.gain)
+
+    def _categories(self, n_items: int, places: dict[Category, list[int]]) -> Matrix:
+        known = {category: dim for dim, category in enumerate(self.categories)}
+        rows = np.zeros((n_items, len(known) + SPARE_DIMS), np.float32)
+        for category in places.keys() & known.keys():
+            rows[places[category], known[category]] = 1
+        # Sorted, so that a row's sum is rounded the same whatever block it comes in.
+        others = sorted(places.keys() - known.keys())
+        spare = directions(hash_strings(map(str, others)), SPARE_DIMS)
+        for category, direction in zip(others, spare, strict=True):
+            rows[places[category], len(known) :] += direction
+        return rows
+
+
+def fit_table(sample: Sequence[Item], seed: int) -> TableSpace:
+    width = len(sample[0].features or ())
+    sample = [sample[row] for row in thin(len(sample), FIT_CELLS // width, seed)]
+    numbers, places = _split(sample, width)
+    mean, deviation = np.array([_moments(column) for column in numbers.T]).T.copy()
+    counts = Counter({category: len(rows) for category, rows in places.items()})
+    return TableSpace(
+        mean=mean,
+        deviation=deviation,
+        blanks=np.flatnonzero(np.isnan(numbers).any(axis=0) & (deviation > 0)).tolist(),
+        # A value seen once is likely a name or a serial number.
+        categories=sorted(key for key, count in counts.most_common(CATEGORIES) if count > 1),
+        gain=min(1.0, (VARIANCE / width) ** 0.5),
+    )
+
+
+def _split(items: Sequence[Item], width: int) -> tuple[Numbers, dict[Category, list[int]]]:
+    """The numbers, with NaN for any other cell, and the rows in which each category stands."""
+    cells: list[Cell] = []
+    for item in items:
+        row = item.features or ()
+        if len(row) != width:
+            raise InvalidInput(f"item {item.id!r} has {len(row)} features; expected {width}")
+        cells += row
+    places: dict[Category, list[int]] = {}
+    if str in set(map(type, cells)):
+        for position, cell in enumerate(cells):
+            if isinstance(cell, str):
+                places.setdefault((position % width, cell), []).append(position // width)
+                cells[position] = None
+    numbers = np.array(cells, np.float64).reshape(len(items), width)
+    return numbers.clip(-LARGEST, LARGEST), places
+
+
+def _moments(column: Numbers) -> tuple[float, float]:
+    """A mean and a standard deviation that a few wild values cannot spoil."""
+    values = column[~np.isnan(column)]
+    if not values.size:
+        return 0.0, 0.0
+    median = float(np.median(values))
+    offsets = values - median
+    if not offsets.any():
+        return median, abs(median) or 1.0
+    typical = float(np.median(np.abs(offsets[offsets != 0])))
+    tamed = offsets.clip(-OUTLIER * typical, OUTLIER * typical) / typical
+    return median + typical * tamed.mean(), typical * tamed.std() or typical
+
+
+def _scores(numbers: Numbers, mean: Numbers, deviation: Numbers) -> Numbers:
+    with np.errstate(over="ignore"):
+        scores: Numbers = ((numbers - mean) / deviation).clip(-FARTHEST, FARTHEST)
+    scores[np.isnan(scores)] = 0
+    far = np.abs(scores) > LINEAR
+    scores[far] = np.copysign(LINEAR + np.log1p(np.abs(scores[far]) - LINEAR), scores[far])
+    return scores
