@@ -1,0 +1,1 @@
+"""Arrays and settings in, a plan out. Nothing here does I/O or draws unseeded randomness."""

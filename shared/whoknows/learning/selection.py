@@ -1,0 +1,96 @@
+"""Which items go to which labeler: Eq. 5, and what makes it work for many at once."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from whoknows.learning.arrays import Bools, Floats, Ints, at_most, highest, squared_distances
+from whoknows.learning.plan import Demand
+from whoknows.learning.snapshot import Snapshot
+
+# Selection is exact while no more items than this are open. It also bounds one labeler's cost.
+CANDIDATES = 2048
+# Candidates kept for each place in a queue, as others may take them or they may be near-copies.
+SPARE = 8
+# Items count as near-copies within about this share of σ².
+COPY_RADIUS = 0.1
+
+
+def worth_asking(knows: Floats, informativeness: Floats) -> Floats:
+    """Fang and Zhu's Eq. 5: P(x ∈ B+) · H(y | x)."""
+    return knows * informativeness
+
+
+def shortlist(
+    open_items: Ints, informativeness: Floats, demands: Sequence[Demand], rng: np.random.Generator
+) -> Ints:
+    """The open items worth a look for each labeler, in random order so that ties fall fairly.
+
+    Half are the most informative. The rest are drawn at random, because the most informative
+    items may all lie where a labeler knows nothing.
+    """
+    size = max(CANDIDATES, SPARE * sum(demand.size for demand in demands))
+    if len(open_items) > size:
+        jitter = rng.random(len(open_items), np.float32) * np.float32(1e-6)
+        top = open_items[highest(size // 2, informativeness[open_items] + jitter)]
+        open_items = np.union1d(top, at_most(size // 2, open_items, rng))
+    return rng.permutation(open_items)
+
+
+def candidates(snapshot: Snapshot, demand: Demand, items: Ints, rng: np.random.Generator) -> Ints:
+    """Those of `items` that may go to this labeler."""
+    items = at_most(CANDIDATES, items, rng)
+    answered = snapshot.answers.item[snapshot.answers.rows_of(demand.labeler)]
+    return items[~np.isin(items, np.concatenate([answered, demand.avoid]))]
+
+
+class Offer(NamedTuple):
+    """One labeler's candidates, what each is worth, and how many it wants."""
+
+    items: Ints
+    worth: Floats
+    size: int
+
+
+def deal(snapshot: Snapshot, offers: Sequence[Offer]) -> list[list[int]]:
+    """Fill the queues in turn, giving no item twice. Returns positions within each offer.
+
+    Each labeler's first item is the best that is left. Later ones are marked down for lying near
+    an earlier one, as its answer will have taught most of what they would.
+    """
+    taken = np.zeros(snapshot.n_items, bool)
+    radius = COPY_RADIUS * snapshot.sigma_squared
+    hands = [_Hand(offer, len(offers)) for offer in offers]
+    playing = hands
+    while playing := [hand for hand in playing if hand.wants_more()]:
+        for hand in playing:
+            hand.pick(snapshot.features, taken, radius)
+    return [hand.picked for hand in hands]
+
+
+class _Hand:
+    """One queue as it is being dealt."""
+
+    def __init__(self, offer: Offer, rivals: int) -> None:
+        self.kept = highest(offer.size * min(SPARE * rivals, 8 * SPARE), offer.worth)
+        self.items = offer.items[self.kept]
+        # The floor lets near-copies be marked down even where nothing is informative yet.
+        self.worth = offer.worth[self.kept].astype(np.float64) + 1e-12
+        self.size = offer.size
+        self.picked: list[int] = []
+
+    def wants_more(self) -> bool:
+        return len(self.picked) < min(self.size, len(self.items))
+
+    def pick(self, features: Floats, taken: Bools, radius: float) -> None:
+        best = int(np.where(taken[self.items], -1, self.worth).argmax())
+        item = self.items[best]
+        if taken[item]:
+            self.size = len(self.picked)
+            return
+        taken[item] = True
+        self.picked.append(int(self.kept[best]))
+        if self.wants_more():
+            distances = squared_distances(features[self.items], features[item, None])[:, 0]
+            self.worth *= -np.expm1(distances / -radius)

@@ -1,0 +1,25 @@
+"""The strategies, by name. Each is imported only when it is used, so the API stays light."""
+
+from pkgutil import resolve_name
+from typing import TYPE_CHECKING
+
+from whoknows.errors import InvalidInput
+
+if TYPE_CHECKING:
+    from whoknows.learning.strategies.base import Strategy
+
+STRATEGIES = {
+    "eial": "paper:EIAL",
+    "pial": "paper:PIAL",
+    "inal": "paper:INAL",
+    "tral": "paper:TRAL",
+    "rand": "paper:RAND",
+}
+DEFAULT_STRATEGY = "eial"
+
+
+def get_strategy(name: str) -> "Strategy":
+    if name not in STRATEGIES:
+        raise InvalidInput(f"unknown strategy {name!r}; choose from {', '.join(STRATEGIES)}")
+    strategy: Strategy = resolve_name(f"{__name__}.{STRATEGIES[name]}")
+    return strategy

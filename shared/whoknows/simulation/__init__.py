@@ -1,0 +1,1 @@
+"""Simulated labelers and experiments, on the same learning code as the workers."""
