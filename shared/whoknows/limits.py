@@ -19,3 +19,12 @@ ITEMS_PER_CALL: Final = 20_000
 BODY_BYTES: Final = 1 * MIB
 ITEMS_BODY_BYTES: Final = 256 * MIB
 FILE_BYTES: Final = 4_096 * MIB
+
+ADDRESS_LENGTH: Final = 8_000
+FEATURE_SIZE: Final = 1e38  # Features are held as float32, which ends at 3.4e38.
+COLUMNS: Final = 20_000
+LINE_LENGTH: Final = 16 * MIB
+IMAGE_BYTES: Final = 50 * MIB
+IMAGE_PIXELS: Final = 64_000_000
+UNPACKED_BYTES: Final = 16_384 * MIB
+EXPANSION: Final = 200  # Tables shrink about tenfold in a ZIP, and a bomb about a thousandfold.
