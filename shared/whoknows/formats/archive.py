@@ -1,0 +1,175 @@
+"""ZIP files: images, a table with or without the images that it names, or doccano's export.
+
+Members are read straight from the archive. Nothing is unpacked, so no name can reach the disk.
+"""
+
+import posixpath
+import unicodedata
+from collections import defaultdict
+from collections.abc import Callable, Iterator
+from dataclasses import replace
+from pathlib import Path, PurePosixPath
+from typing import IO, Final
+from zipfile import ZIP_DEFLATED, ZIP_STORED, ZipFile, ZipInfo
+
+from whoknows import limits
+from whoknows.errors import InvalidInput, TooLarge
+from whoknows.formats import tools
+from whoknows.formats.names import listed
+from whoknows.formats.reading import Reading
+from whoknows.formats.source import Row, Sheet, Source, reporting_damage
+from whoknows.images import SUFFIXES, check_image
+
+_TABLES: Final = (".csv", ".tsv", ".json", ".jsonl", ".ndjson", ".xlsx", ".parquet")
+_UNREADABLE_IMAGES: Final = (".svg", ".heic", ".heif", ".tif", ".tiff")
+_LITTER: Final = ("__macosx", "thumbs.db", "desktop.ini")
+_ENCRYPTED: Final = 0x1
+"""The flag bit, from section 4.4.4 of the ZIP specification."""
+
+
+def pack_folder(folder: Path, out_zip: Path) -> None:
+    """Pack a folder to upload it. Hidden files and links that lead out of it stay behind."""
+    root, out = folder.resolve(), out_zip.resolve()
+    files = [
+        path
+        for path in sorted(root.rglob("*"))
+        if path.is_file()
+        and path != out
+        and path.resolve().is_relative_to(root)
+        and not _is_litter(path.relative_to(root).as_posix())
+        and path.name.lower().endswith((*SUFFIXES, *_UNREADABLE_IMAGES, *_TABLES, ".txt"))
+    ]
+    if not files:
+        raise InvalidInput(f"The folder {folder} holds no images and no table.")
+    with ZipFile(out, "w", strict_timestamps=False) as archive:
+        for path in files:
+            archive.write(path, path.relative_to(root))
+
+
+def check_expansion(source: Source, archive: ZipFile) -> None:
+    """zipfile never gives more than a member's stated size, so the stated sizes can be trusted."""
+    total = sum(member.file_size for member in archive.infolist())
+    limit = min(limits.UNPACKED_BYTES, max(limits.EXPANSION * source.size, 16 * limits.MIB))
+    if total > limit:
+        raise TooLarge(f"{source.name} unpacks to {total:,} bytes; its limit is {limit:,}.")
+    for member in archive.infolist():
+        if member.flag_bits & _ENCRYPTED:
+            raise InvalidInput(f"{source.name} needs a password. Save it without one.")
+        # zipfile inflates the other methods without a bound on each step.
+        if member.compress_type not in (ZIP_STORED, ZIP_DEFLATED):
+            raise InvalidInput(f"{source.name} uses a rare compression. Pack it as a plain ZIP.")
+
+
+def read(source: Source) -> Source | Sheet | Reading:
+    with source.opener() as file, reporting_damage(source, "a ZIP file"):
+        archive = ZipFile(file)
+        check_expansion(source, archive)
+    named = ((_path(member.filename), member) for member in archive.infolist())
+    members = {n: m for n, m in named if not (m.is_dir() or _is_litter(n))}
+    if outside := [name for name in members if name.startswith(("/", "../"))]:
+        raise InvalidInput(f"{source.name} names files outside itself: {listed(outside)}.")
+    images = {n: m for n, m in members.items() if n.lower().endswith(SUFFIXES + _UNREADABLE_IMAGES)}
+    tables = [name for name in members if name.lower().endswith(_TABLES)]
+    if not tables and not images:
+        tables = [name for name in members if name.lower().endswith(".txt")]
+    if others := [name for name in members if name not in images and name not in tables]:
+        source.note(f"Left out: {listed(others, 5)}.")
+    if not tables and not images:
+        raise InvalidInput(f"{source.name} holds no images and no table.")
+
+    archive = _Archive(source.opener())
+    if not tables:
+        source.find_image = _image_finder(source, archive, images, "")
+        return _image_sheet(source, sorted(images))
+    files = [_member(source, archive, name, members[name]) for name in sorted(tables)]
+    if not images and all(
+        f.name.endswith(".jsonl") and tools.is_doccano(f) for f in files if f.size
+    ):
+        return tools.read_doccano(source, [file for file in files if file.size])
+    if len(files) > 1:
+        raise InvalidInput(f"{source.name} holds several tables ({listed(tables)}). Keep one.")
+    table = files[0]
+    source.note(
+        f"The table {table.name!r} is read; only the images that it names are imported."
+        if images
+        else f"The table {table.name!r} is read."
+    )
+    if images:
+        table.find_image = _image_finder(source, archive, images, posixpath.dirname(table.name))
+    return table
+
+
+class _Archive(ZipFile):
+    """Owns its file, which stays open as long as a reading can still ask for a member."""
+
+    def __init__(self, file: IO[bytes]) -> None:
+        self._file = file
+        super().__init__(file)
+
+    def close(self) -> None:
+        super().close()
+        self._file.close()
+
+
+def _member(source: Source, archive: ZipFile, name: str, member: ZipInfo) -> Source:
+    with reporting_damage(source, "a ZIP file"), archive.open(member) as file:
+        while file.read(limits.MIB):  # To the end, where zipfile compares the checksum.
+            pass
+    format = "cleanlab" if source.options.format == "cleanlab" else None
+    options = source.options.model_copy(update={"format": format})
+    return replace(
+        source,
+        name=name,
+        opener=lambda: archive.open(member),
+        size=member.file_size,
+        options=options,
+    )
+
+
+def _path(name: str) -> str:
+    """One spelling for Windows's backslashes and macOS's decomposed accents."""
+    return posixpath.normpath(unicodedata.normalize("NFC", name).replace("\\", "/"))
+
+
+def _is_litter(name: str) -> bool:
+    parts = PurePosixPath(name.lower()).parts
+    return any(part in _LITTER or (part.startswith((".", "~$")) and part != "..") for part in parts)
+
+
+def _image_sheet(source: Source, names: list[str]) -> Sheet:
+    def rows() -> Iterator[Row]:
+        number = 0
+        source.meter = lambda: number / len(names)
+        for number, name in enumerate(names, 1):
+            yield number, (name, PurePosixPath(name).parent.name)
+
+    if len({posixpath.dirname(name) for name in names}) > 1 and not source.options.label:
+        source.note("If the folders are classes, set the label option to 'folder'.")
+    return Sheet("zip", ["image", "folder"], rows)
+
+
+def _image_finder(
+    source: Source, archive: ZipFile, images: dict[str, ZipInfo], folder: str
+) -> Callable[[str], str]:
+    by_file_name = defaultdict(list)
+    for name in images:
+        by_file_name[posixpath.basename(name)].append(name)
+
+    def find(cell: str) -> str:
+        if cell.lower().startswith(("http://", "https://")):
+            return cell
+        exact = [name for name in (_path(f"{folder}/{cell}"), _path(cell)) if name in images]
+        found = exact[:1] or by_file_name.get(posixpath.basename(_path(cell)), [])
+        if len(found) != 1:
+            raise InvalidInput(f"the ZIP holds {len(found) or 'no'} images named {cell!r:.200}")
+        if images[found[0]].file_size > limits.IMAGE_BYTES:
+            raise TooLarge(f"{found[0]} takes over {limits.IMAGE_BYTES:,} bytes.")
+        with reporting_damage(source, "a ZIP file"):
+            data = archive.read(images[found[0]])
+        try:
+            check_image(data)
+        except (InvalidInput, TooLarge) as error:
+            raise type(error)(f"{found[0]}: {error}") from None
+        return source.save_image(data)
+
+    return find

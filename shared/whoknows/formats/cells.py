@@ -1,0 +1,190 @@
+"""Cells as people write them, turned into text, flags, numbers and categories."""
+
+import re
+from collections.abc import Callable, Iterable, Sequence
+from contextlib import suppress
+from math import isfinite
+from typing import Any, Final
+
+from whoknows.errors import InvalidInput
+from whoknows.formats.source import Sheet, Source
+from whoknows.items import Cell
+
+FLAGS: Final = {
+    **dict.fromkeys(("true", "yes", "y", "1", "1.0", "x", "wahr", "vrai"), True),
+    **dict.fromkeys(("false", "no", "n", "0", "0.0", "falsch", "faux"), False),
+}
+_BLANKS: Final = frozenset(("na", "n/a", "#n/a", "null", "none", "?", "-", "–", "—", ".", "\\n"))
+_NOT_FINITE: Final = re.compile(r"[+-]?(nan|inf|infinity|∞)|#[a-z/0]+[!?]", re.IGNORECASE)
+_CODE: Final = re.compile(r"0\d+")
+_DRESSED: Final = re.compile(
+    r"(?P<open>\()?(?P<sign>[-+−–]?)[$€£¥]?\s?(?P<inner>-?)"
+    r"(?P<digits>[.,]?\d(?:[\d.,'’\s]{0,400}\d)?[.,]?)(?P<exponent>[eE][-+]?\d+)?"
+    r"\s?(?P<unit>[%$€£¥]?)(?(open)\)|(?P<after>-?))"
+)
+_WRITTEN_WITH: Final = {
+    mark: re.compile(
+        rf"(\d*|[1-9]\d{{0,2}}([{group}'’\s]\d{{2,3}})*[{group}'’\s]\d{{3}})([{mark}]\d*)?"
+    )
+    for mark, group in (".,", ",.")
+}
+_GROUPING: Final = re.compile(r"[.,'’\s]")
+
+
+def as_text(cell: Any, column: str) -> str | None:
+    """Text exactly as typed, and a number as a person would have typed it."""
+    if cell is None or isinstance(cell, str):
+        return cell or None
+    if isinstance(cell, bool):
+        return "true" if cell else "false"
+    if isinstance(cell, list | dict | bytes):
+        raise InvalidInput(f"column {column!r} should hold one value, not {cell!r:.60}")
+    if isinstance(cell, float):
+        return repr(cell).removesuffix(".0") if cell == cell else None
+    return str(cell)
+
+
+def as_name(cell: Any, column: str) -> str | None:
+    """A class or a labeler. Spaces around it mean nothing, nor does a list around just one."""
+    if isinstance(cell, str):
+        return cell.strip() or None
+    if isinstance(cell, list) and len(cell) < 2:
+        cell = cell[0] if cell else None
+    return (as_text(cell, column) or "").strip() or None
+
+
+def as_flag(cell: Any, column: str) -> bool | None:
+    word = as_name(cell, column)
+    if word is not None and word.lower() not in FLAGS:
+        raise InvalidInput(f"column {column!r} should be true or false, not {word!r:.60}")
+    return FLAGS[word.lower()] if word else None
+
+
+def looks_numeric(cell: Any) -> bool:
+    if isinstance(cell, str):
+        return _DRESSED.fullmatch(cell.strip()) is not None
+    return isinstance(cell, int | float) and not isinstance(cell, bool)
+
+
+def as_number(cell: Any, column: str, decimal: str | None = None) -> float | None:
+    """A finite number. None is for a blank, or for text that is no number at all."""
+    if isinstance(cell, str):
+        number = _parse(cell.strip(), column, decimal)
+    elif cell is None:
+        return None
+    else:
+        try:
+            number = float(cell)
+        except TypeError:
+            raise InvalidInput(f"column {column!r} should be a number, not {cell!r:.60}") from None
+        except OverflowError:
+            number = float("inf")
+    if number is not None and not isfinite(number):
+        raise InvalidInput(
+            f"column {column!r} holds {cell!r:.40}, which is not a finite number; "
+            "leave the cell empty if the value is missing"
+        )
+    return number
+
+
+def _parse(text: str, column: str, decimal: str | None) -> float | None:
+    if _NOT_FINITE.fullmatch(text):
+        return float("nan")
+    found = _DRESSED.fullmatch(text)
+    if not found or not (marks := _marks(found["digits"])):
+        return None
+    readings = {
+        float(".".join(_GROUPING.sub("", part) for part in parts) + (found["exponent"] or ""))
+        for parts in (found["digits"].split(mark) for mark in marks if decimal in (None, mark))
+    }
+    if not readings:
+        raise InvalidInput(
+            f"column {column!r} holds {text!r:.40}, but the file's decimal mark is {decimal!r}"
+        )
+    if len(readings) > 1:
+        raise InvalidInput(
+            f"{text!r:.40} in column {column!r} could have decimals or thousands; "
+            "set the decimal option to '.' or ','"
+        )
+    negative = found["open"] or found["inner"] or found["after"] or found["sign"] not in ("", "+")
+    number = -readings.pop() if negative else readings.pop()
+    # Dividing by 100 would give a float that is one bit off the same number written out.
+    return float(f"{number / 100:.15g}") if found["unit"] == "%" else number
+
+
+def _marks(digits: str) -> list[str]:
+    """The decimal marks with which these digits are a number."""
+    return [mark for mark, pattern in _WRITTEN_WITH.items() if pattern.fullmatch(digits)]
+
+
+def _decimal_mark(cells: Iterable[Any], sheet: Sheet) -> str | None:
+    """The mark that the cells prove, or None where a cell like 1,234 must not be guessed at."""
+    votes = {".": 0, ",": 0}
+    commas = sheet.decimal_commas_likely
+    for cell in cells:
+        if isinstance(cell, str) and (found := _DRESSED.fullmatch(cell.strip())):
+            commas = commas or "," in cell
+            if len(marks := _marks(found["digits"])) == 1:
+                votes[marks[0]] += 1
+    if any(votes.values()):
+        return max(votes, key=votes.__getitem__)
+    return None if commas else "."
+
+
+def _kind(values: Sequence[Any]) -> str:
+    words = [cell.strip().lower() for cell in values if isinstance(cell, str)]
+    if any(_CODE.fullmatch(word) for word in words):
+        return "codes"
+    missing = sum(word in _BLANKS or bool(_NOT_FINITE.fullmatch(word)) for word in words)
+    numbers = sum(map(looks_numeric, values))
+    return "numbers" if 2 * numbers >= len(values) - missing else "categories"
+
+
+def _cell_reader(name: str, kind: str, decimal: str | None) -> Callable[[Any], Cell]:
+    def read(cell: Any) -> Cell:
+        if isinstance(cell, int | float) and not isinstance(cell, bool):
+            return as_number(cell, name)
+        word = as_name(cell, name)
+        if word is None or kind == "codes":
+            return word
+        lower = word.lower()
+        if kind == "numbers" and lower in _BLANKS:
+            return None
+        number = (
+            as_number(word, name, decimal) if kind == "numbers" or looks_numeric(word) else None
+        )
+        if number is not None:
+            return number
+        return lower if lower in ("true", "false") else word
+
+    return read
+
+
+def feature_reader(
+    source: Source, sheet: Sheet, columns: Sequence[int]
+) -> Callable[[Sequence[Any]], list[Cell]]:
+    """From a row to its features, each a number, a category or a blank."""
+    samples = [sheet.values(column) for column in columns]
+    kinds = [_kind(values) for values in samples]
+    numeric = (cell for values in samples for cell in values)
+    decimal = source.options.decimal or _decimal_mark(numeric, sheet)
+    if decimal == ",":
+        source.note("Numbers are read with a decimal comma.")
+    readers = []
+    for column, kind, values in zip(columns, kinds, samples, strict=True):
+        name = sheet.names[column]
+        readers.append((column, _cell_reader(name, kind, decimal)))
+        words = (v for v in values if not looks_numeric(v) and str(v).lower() not in _BLANKS)
+        if kind == "numbers" and (word := next(words, None)):
+            source.note(f"Column {name!r} mixes numbers with categories such as {word!r:.40}.")
+    plain = decimal == "." and set(kinds) == {"numbers"}
+
+    def read(cells: Sequence[Any]) -> list[Cell]:
+        if plain:
+            with suppress(ValueError, TypeError, OverflowError):
+                numbers: list[Any] = [float(cells[column]) for column in columns]
+                if isfinite(sum(numbers)):
+                    return numbers
+        return [reader(cells[column]) for column, reader in readers]
+
+    return read

@@ -1,0 +1,119 @@
+"""From a grid of cells, as in a CSV file or an Excel sheet, to a header and the rows below it."""
+
+from collections.abc import Callable, Iterator, Sequence
+from itertools import islice
+from typing import Any, Final
+
+from whoknows.errors import InvalidInput, TooLarge
+from whoknows.formats.cells import as_text, looks_numeric
+from whoknows.formats.names import USUAL, key
+from whoknows.formats.source import Row, Source
+from whoknows.limits import COLUMNS
+
+_TOP_ROWS: Final = 60
+"""How far down the header is looked for."""
+_LONGEST_NAME: Final = 5
+"""In words. A lone cell that is longer is a sentence, not a column's name."""
+
+
+def _filled(cells: Sequence[Any]) -> list[Any]:
+    return [cell for cell in cells if cell is not None and str(cell).strip()]
+
+
+def top_rows(grid: Iterator[Row]) -> list[Row]:
+    return list(islice((row for row in grid if _filled(row[1])), _TOP_ROWS))
+
+
+def usual_names(cells: Sequence[Any]) -> int:
+    return len(USUAL.intersection(key(cell) for cell in cells if len(str(cell)) < 40))
+
+
+def find_header(top: Sequence[Row]) -> int:
+    """Which of the first rows names the columns. Those above it are titles."""
+    counts = [len(_filled(cells)) for _, cells in top]
+    width = sorted(counts)[len(counts) * 3 // 4]
+    first = next(at for at, count in enumerate(counts) if count * 2 > width or _names(top[at]))
+    if _names(top[first]) and counts[first] * 2 > width:
+        return first
+    # A title can be as wide as the table, but then names, a blank row or more width follow it.
+    for at in range(first + 1, min(first + 10, len(top) - 1)):
+        cells = _filled(top[at][1])
+        if any(map(looks_numeric, cells)) or len(cells) < width:
+            continue
+        gap = top[at][0] > top[at - 1][0] + 1
+        wider = len(cells) > max(counts[:at])
+        named = usual_names(cells)
+        if named > 1 or (named and (gap or wider or width == 1)) or (gap and wider):
+            return at
+    return first
+
+
+def _names(row: Row) -> bool:
+    return usual_names(row[1]) > 0
+
+
+def _is_data(cells: Sequence[Any]) -> bool:
+    filled = [str(cell) for cell in _filled(cells)]
+    if usual_names(filled) or filled[:3] == ["0", "1", "2"]:
+        return False
+    numbers = sum(map(looks_numeric, filled))
+    sentence = any(len(cell.split()) > _LONGEST_NAME for cell in filled)
+    return 2 * numbers > len(filled) or (sentence and len(filled) - numbers == 1)
+
+
+def split_header(
+    source: Source, grid: Callable[[], Iterator[Row]], *, ragged: bool = False
+) -> tuple[list[str], Callable[[], Iterator[Row]]]:
+    """The columns' names and the rows of data. A `ragged` format leaves out trailing blanks."""
+    top = top_rows(grid())
+    if not top:
+        raise InvalidInput(f"{source.name} is empty.")
+    start, header = _header(source, top)
+    if len(header) > COLUMNS:
+        raise TooLarge(f"The file has {len(header):,} columns; the limit is {COLUMNS:,}.")
+    names = [(as_text(cell, "header") or "").strip().lstrip("\ufeff") for cell in header]
+    below = [cells for number, cells in top if number > start]
+    while names and not names[-1] and not any(_filled(c[len(names) - 1 :]) for c in below):
+        names.pop()
+    width = len(names)
+    repeated = header if start and width > 1 else None
+
+    def rows() -> Iterator[Row]:
+        for row in grid():
+            number, cells = row
+            if number <= start or cells == repeated:
+                continue
+            lead = cells[0] if cells else None
+            if (not lead or (lead.__class__ is str and lead.isspace())) and not _filled(cells):
+                continue
+            if len(cells) == width:
+                yield row
+            elif _filled(cells[width:]) or (len(cells) < width and not ragged):
+                raise InvalidInput(
+                    f"Row {number} has {len(cells)} cells, but the header has {width}. "
+                    "A cell that holds the separator or a line break needs quotes around it."
+                )
+            else:
+                yield number, [*cells[:width], *[None] * (width - len(cells))]
+
+    return names, rows
+
+
+def _header(source: Source, top: Sequence[Row]) -> Row:
+    wanted = source.options.header
+    if wanted == 0:
+        return 0, [f"column{at + 1}" for at in range(max(len(cells) for _, cells in top))]
+    if wanted is not None:
+        if wanted not in dict(top):
+            raise InvalidInput(f"Row {wanted} is blank or too far down to be the header.")
+        return wanted, dict(top)[wanted]
+    at = find_header(top)
+    number, cells = top[at]
+    if _is_data(cells):
+        raise InvalidInput(
+            f"Row {number} looks like data, not like the names of columns. Add a header row, "
+            f"or set the header option to 0 (there is none) or {number} (this is it)."
+        )
+    if at:
+        source.note(f"The header is row {number}; the rows above it are left out.")
+    return number, cells

@@ -1,0 +1,45 @@
+"""The usual names of columns, compared without regard to case, spaces or punctuation."""
+
+import re
+import unicodedata
+from collections.abc import Iterable
+from typing import Final
+
+ID: Final = ("id", "itemid", "item", "uid", "uuid", "taskid", "unitid", "inputhash")
+TEXT: Final = (
+    *("text", "sentence", "content", "body", "message", "tweet", "review", "comment"),
+    *("utterance", "document", "question", "query", "prompt", "reviewtext", "tweettext"),
+)
+IMAGE: Final = ("image", "imageurl", "imagepath", "imagefile", "img", "photo", "picture")
+AUDIO: Final = ("audio", "audiourl")
+VECTOR: Final = ("features", "embedding", "embeddings", "vector")
+LABEL: Final = (
+    *("label", "labels", "class", "target", "knownlabel", "truelabel", "classlabel"),
+    *("groundtruth", "truth", "labelname", "labeltext", "classname"),
+)
+LABEL_PERHAPS: Final = ("category", "sentiment", "intent", "topic", "species", "outcome", "y")
+"""Often the class, but as often just another column, so never taken for it unasked."""
+GOLD: Final = ("gold", "isgold", "goldlabel")
+LABELER: Final = tuple(
+    name + suffix
+    for suffix in ("", "id", "name")
+    for name in ("labeler", "labeller", "worker", "annotator", "rater", "coder", "performer")
+)
+ANSWER: Final = ("label", "answer", "response", "choice", "class", "labels")
+ROW_NUMBER: Final = ("", "unnamed0", "index", "indexlevel0")
+"""What pandas and R call the column of row numbers that they add."""
+
+USUAL: Final = frozenset((*ID, *TEXT, *IMAGE, *AUDIO, *LABEL, *GOLD, *LABELER, "task"))
+
+_NOISE: Final = re.compile(r"[\W_]+")
+
+
+def key(name: object) -> str:
+    """The form in which `Item ID`, `item_id` and `itemId` are one name."""
+    return _NOISE.sub("", unicodedata.normalize("NFKC", str(name))).casefold()
+
+
+def listed(names: Iterable[str], most: int = 12) -> str:
+    """Names as a message shows them."""
+    shown = [repr(name[:60]) for name in names]
+    return ", ".join(shown[:most]) + (f" and {len(shown) - most} more" if shown[most:] else "")

@@ -1,0 +1,43 @@
+"""What a user can say about a file where its columns' names do not say enough."""
+
+from typing import Literal
+
+from pydantic import BaseModel, ConfigDict, Field
+
+
+class ReadOptions(BaseModel):
+    """How to read a file. Whatever is left out is worked out from the file itself."""
+
+    model_config = ConfigDict(frozen=True)
+
+    id: str | None = Field(default=None, description="The column of item ids.")
+    text: str | None = Field(default=None, description="The column of texts.")
+    image: str | None = Field(
+        default=None, description="The column of image addresses, or of file names in a ZIP."
+    )
+    audio: str | None = Field(default=None, description="The column of audio addresses.")
+    label: str | None = Field(default=None, description="The column of known labels or answers.")
+    gold: str | None = Field(
+        default=None, description="The column that marks gold items, by their class or by yes."
+    )
+    labeler: str | None = Field(default=None, description="The column of who gave each answer.")
+    features: list[str] = Field(default=[], description="The columns that the learner reads.")
+    keep: list[str] = Field(
+        default=[], description="Columns to carry along to the export and use for nothing else."
+    )
+    classes: list[str] = Field(
+        default=[],
+        description="The classes, which help to recognise a wide table and a two-class reject.",
+    )
+    format: str | None = Field(
+        default=None,
+        description="csv, tsv, xlsx, json, jsonl, parquet, txt or zip, where the file's name "
+        "misleads; cleanlab for a table with one column for each labeler.",
+    )
+    sheet: str | None = Field(default=None, description="The name of the Excel sheet.")
+    header: int | None = Field(
+        default=None, ge=0, description="The row that names the columns, or 0 if none does."
+    )
+    separator: str | None = Field(default=None, description="The character between cells, or tab.")
+    decimal: Literal[".", ","] | None = Field(default=None, description="The decimal mark.")
+    encoding: str | None = Field(default=None, description="The text encoding, such as cp1252.")
