@@ -1,0 +1,164 @@
+"""A simulated labeler: a profile of parts, and the answers that follow from it.
+
+The parts cover Calma and Sick, "Simulation of annotators for active learning" (2017). Every
+opinion is formed before the first question, so that all strategies meet the same crowd.
+"""
+
+from dataclasses import dataclass
+from typing import Literal, NamedTuple, Self
+
+import numpy as np
+from pydantic import Field, model_validator
+
+from whoknows.learning.arrays import NONE, Bools, Floats, Ints
+from whoknows.learning.doubt import Doubt
+from whoknows.simulation.faults import Fault
+from whoknows.simulation.mind import Model, Sight, Training, form_opinions
+from whoknows.simulation.parts import Amount, Opinions, Part, Share, draw
+from whoknows.simulation.regions import Atlas, Region
+from whoknows.simulation.task import Task
+
+Form = Literal["confidence", "probabilities", "difficulty", "comparison", "none"]
+
+
+class Candour(Part):
+    """How a labeler states doubt."""
+
+    form: Form = "confidence"
+    sure_from: Share = 0.9
+    """The confidence from which a labeler without a region is sure."""
+    blank_below: Share = 0
+    """The confidence below which it does not even guess."""
+    admits: bool = True
+    """If false, it gives a label every time, says that it is sure, and states nothing else."""
+
+
+class Fatigue(Part):
+    """Slips that grow more frequent with each answer, up to `rate` after `after` answers."""
+
+    rate: Amount
+    after: int = Field(default=100, ge=1)
+
+
+class Reply(NamedTuple):
+    label: int
+    """NONE for a plain "I don't know"."""
+    sure: bool
+    doubt: Doubt | None = None
+
+
+class Earlier(NamedTuple):
+    """A labeler's last answer that had a label."""
+
+    ordinal: int
+    item: int
+
+
+@dataclass(frozen=True)
+class SimulatedLabeler:
+    """What one labeler would say of each item of the pool."""
+
+    name: str
+    label: Ints
+    sure: Bools
+    proba: Floats | None = None
+    form: Form = "none"
+    price: float = 1.0
+    expertise: Bools | None = None
+    """Its region, if it has one."""
+    skips: Bools | None = None
+    stamina: Floats | None = None
+    """For each item, the number of answers after which it gives `tired_label` instead."""
+    tired_label: Ints | None = None
+
+    def reply(self, item: int, answered: int = 0, earlier: Earlier | None = None) -> Reply | None:
+        """Its answer after `answered` others, or None if it skips the item."""
+        if self.skips is not None and self.skips[item]:
+            return None
+        label, sure = int(self.label[item]), bool(self.sure[item])
+        if label == NONE:
+            return Reply(NONE, sure=False)
+        given = label
+        if self.stamina is not None and self.tired_label is not None:
+            given = int(self.tired_label[item]) if answered > self.stamina[item] else label
+        return Reply(given, sure, self._doubt(item, given, earlier))
+
+    def _doubt(self, item: int, given: int, earlier: Earlier | None) -> Doubt | None:
+        if self.proba is None:
+            return None
+        proba, own = self.proba[item].clip(0, 1), self.label[item]
+        confidence = float(proba[own])
+        match self.form:
+            case "confidence":
+                return Doubt(confidence=confidence)
+            case "probabilities":
+                proba[[own, given]] = proba[[given, own]]
+                return Doubt(probabilities=list(enumerate(proba.tolist())))
+            case "difficulty":
+                return Doubt(difficulty=min(1, (1 - confidence) / (1 - 1 / len(proba))))
+            case "comparison" if earlier is not None:
+                if confidence < self.proba[earlier.item, self.label[earlier.item]]:
+                    return Doubt(harder_than=earlier.ordinal)
+                return Doubt(easier_than=earlier.ordinal)
+        return None
+
+
+class Profile(Part):
+    """One kind of labeler. With no part given, it is omniscient."""
+
+    name: str = Field(default="labeler", min_length=1, max_length=100)
+    count: int = Field(default=1, ge=1, le=1000)
+    price: float = Field(default=1, ge=0)
+    training: Training = Training()
+    sight: Sight = Sight()
+    model: Model = Model()
+    region: Region | None = None
+    faults: tuple[Fault, ...] = ()
+    doubt: Candour = Candour()
+    skips: Amount = 0
+    fatigue: Fatigue | None = None
+
+    @model_validator(mode="after")
+    def _has_a_model_to_train(self) -> Self:
+        if not self.model.learns and (self.training, self.sight) != (Training(), Sight()):
+            raise ValueError(
+                f"training and sight need a classifier as model.kind, not {self.model.kind!r}"
+            )
+        return self
+
+    def hire(self, task: Task, atlas: Atlas, place: int) -> SimulatedLabeler:
+        """The labeler of this kind at one place of a crowd."""
+        # A generator for each part, so that changing one part leaves the others' draws alone.
+        where, mind, outside, faulty, habits = np.random.default_rng([atlas.seed, place]).spawn(5)
+        pool = task.pool
+        inside, blank = np.ones(len(pool), bool), np.zeros(len(pool), bool)
+        if self.region:
+            inside = self.region.locate(atlas, place, where)
+        opinions = form_opinions(task, self.training, self.sight, self.model, inside, mind)
+        if self.region:
+            opinions, blank = self.region.apply(opinions, inside, pool.truth, outside)
+        for fault in self.faults:
+            opinions = fault.apply(opinions, pool, faulty)
+
+        sure = inside if self.region else opinions.confidence >= self.doubt.sure_from
+        blank = ~sure & (blank | (opinions.confidence < self.doubt.blank_below))
+        admits = self.doubt.admits
+        return SimulatedLabeler(
+            name=f"{self.name}-{place + 1}",
+            label=np.where(blank & admits, NONE, opinions.label),
+            sure=sure | (not admits),
+            proba=opinions.proba,
+            form=self.doubt.form if admits else "none",
+            price=self.price,
+            expertise=inside if self.region else None,
+            skips=habits.random(len(pool)) < draw(self.skips, habits),
+            stamina=self._stamina(opinions, habits),
+            tired_label=opinions.others(habits),
+        )
+
+    def _stamina(self, opinions: Opinions, rng: np.random.Generator) -> Floats | None:
+        if self.fatigue is None:
+            return None
+        n_items = len(opinions.label)
+        at_risk = rng.random(n_items) < draw(self.fatigue.rate, rng)
+        return np.where(at_risk, rng.uniform(0, self.fatigue.after, n_items), np.inf)

@@ -1,0 +1,182 @@
+"""One run: a strategy asks a simulated crowd until its budget is spent."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from math import ceil, inf
+from typing import NamedTuple
+
+import numpy as np
+
+from whoknows.errors import InvalidInput
+from whoknows.learning.arrays import NONE, Bools, Ints
+from whoknows.learning.learner import Learner
+from whoknows.learning.plan import Plan
+from whoknows.learning.settings import LearningSettings
+from whoknows.learning.snapshot import Verdict
+from whoknows.learning.strategies.base import Strategy
+from whoknows.simulation.labeler import Earlier, SimulatedLabeler
+from whoknows.simulation.offline import OfflineProject
+from whoknows.simulation.task import Dataset, Task
+
+
+@dataclass(frozen=True)
+class Schedule:
+    """What a run starts from, how often it learns, and when it stops."""
+
+    answers: int
+    """The most answers to ask for. "I don't know" and answers on gold items count."""
+    budget: float = inf
+    """The most to spend, at the labelers' prices."""
+    replan_every: int | None = None
+    """Answers between plans. 1 is the paper's protocol. By default, one for each labeler."""
+    checkpoints: Sequence[int] = ()
+    """Numbers of answers at which to plan afresh and score. The end is always scored."""
+    known: float = 0
+    """The share of the pool whose labels are known from the start."""
+    gold: float = 0
+    """A further share that is known, and that labelers may be checked on."""
+
+    def __post_init__(self) -> None:
+        for name in ("answers", "budget", "known", "gold"):
+            if not getattr(self, name) >= 0:
+                raise InvalidInput(f"{name} must be 0 or more, not {getattr(self, name)}")
+        if self.replan_every is not None and self.replan_every < 1:
+            raise InvalidInput(f"replan_every must be 1 or more, not {self.replan_every}")
+        if self.known + self.gold > 1:
+            raise InvalidInput("known and gold add up to more than the whole pool")
+
+    def first_labels(self, pool: Dataset, seed: int) -> tuple[Ints, Bools]:
+        """For each item its known label or NONE, and whether it is gold."""
+        rank = np.random.default_rng([seed, len(pool)]).permutation(len(pool))
+        n_gold, n_known = ceil(self.gold * len(pool)), ceil(self.known * len(pool))
+        return np.where(rank < n_gold + n_known, pool.truth, NONE), rank < n_gold
+
+
+class Checkpoint(NamedTuple):
+    """How a run stood after some answers."""
+
+    answers: int
+    sure_answers: int
+    accepted_guesses: int
+    cost: float
+    accuracy: float
+    """Of the learner on the test items. 0 while it has no label to learn from."""
+    label_accuracy: float
+    """Of the labels that an export would give for the whole pool."""
+
+
+@dataclass(frozen=True)
+class Run:
+    curve: list[Checkpoint]
+    project: OfflineProject
+
+    @property
+    def final(self) -> Checkpoint:
+        return self.curve[-1]
+
+
+def run(
+    task: Task,
+    strategy: Strategy,
+    labelers: Sequence[SimulatedLabeler],
+    schedule: Schedule,
+    settings: LearningSettings | None = None,
+    learner: Learner | None = None,
+) -> Run:
+    """Let the labelers answer in turn, until a limit is reached or nobody is asked anything."""
+    settings = settings or LearningSettings()
+    given, gold = schedule.first_labels(task.pool, settings.seed)
+    project = OfflineProject(
+        task.pool.features[:, task.shown],
+        task.pool.n_classes,
+        strategy,
+        prices=[labeler.price for labeler in labelers],
+        settings=settings,
+        given=given,
+        gold=gold,
+        learner=learner,
+    )
+    shift = _Shift(project, labelers, schedule, given)
+    stops = sorted({n for n in schedule.checkpoints if n < schedule.answers} | {schedule.answers})
+    curve = []
+    while stops and not shift.is_over():
+        done = len(project.history)
+        if scored := done == stops[0]:
+            stops.pop(0)
+        turns = shift.next_turns(stops[0] - done if stops else 0)
+        plan = project.learn(sorted(set(turns)), ceil(len(turns) / len(labelers)))
+        if scored:
+            curve.append(_score(task, project, plan))
+        shift.work(turns, plan)
+    if not curve or curve[-1].answers < len(project.history):
+        curve.append(_score(task, project, project.learn([])))
+    return Run(curve, project)
+
+
+class _Shift:
+    """Whose turn it is, and what has been spent."""
+
+    def __init__(
+        self,
+        project: OfflineProject,
+        labelers: Sequence[SimulatedLabeler],
+        schedule: Schedule,
+        given: Ints,
+    ) -> None:
+        self.project, self.labelers, self.schedule = project, labelers, schedule
+        self.sure_items = set(np.flatnonzero(given != NONE).tolist())
+        self.answered = [0] * len(labelers)
+        self.earlier: dict[int, Earlier] = {}
+        self.idle: set[int] = set()
+        self.turn, self.spent = 0, 0.0
+
+    def has_enough(self) -> bool:
+        return len(self.sure_items) >= (self.project.settings.required_sure or inf)
+
+    def is_over(self) -> bool:
+        return self.has_enough() or len(self.idle) == len(self.labelers)
+
+    def next_turns(self, at_most: int) -> list[int]:
+        crowd = len(self.labelers)
+        first, count = self.turn, min(self.schedule.replan_every or crowd, at_most)
+        self.turn += count
+        return [turn % crowd for turn in range(first, self.turn)]
+
+    def work(self, turns: Sequence[int], plan: Plan) -> None:
+        paused = plan.flagged if self.project.settings.pause_flagged else frozenset()
+        asked = sum(self._take_turn(who) for who in turns if who not in paused)
+        # Any answer may open work for anybody, so a labeler is idle only until the next.
+        self.idle = set() if asked else self.idle | set(turns)
+
+    def _take_turn(self, who: int) -> bool:
+        project, labeler = self.project, self.labelers[who]
+        affordable = self.spent + labeler.price <= self.schedule.budget + 1e-9
+        if not affordable or self.has_enough() or (choice := project.ask(who)) is None:
+            return False
+        reply = labeler.reply(choice.item, self.answered[who], self.earlier.get(who))
+        if reply is None:
+            project.skip(who, choice)
+            return True
+        ordinal = project.answer(who, choice, *reply)
+        self.answered[who] += 1
+        self.spent += labeler.price
+        if reply.label != NONE:
+            self.earlier[who] = Earlier(ordinal, choice.item)
+        if reply.sure:
+            self.sure_items.add(choice.item)
+        return True
+
+
+def _score(task: Task, project: OfflineProject, plan: Plan) -> Checkpoint:
+    answers, accuracy = project.history.answers(), 0.0
+    if plan.model is not None:
+        predicted = plan.model.proba(task.test.features[:, task.shown]).argmax(axis=1)
+        accuracy = float(np.mean(predicted == task.test.truth))
+    return Checkpoint(
+        answers=len(answers),
+        sure_answers=int(answers.sure.sum()),
+        accepted_guesses=int(np.sum(answers.verdict == Verdict.ACCEPTED)),
+        cost=float(project.prices[answers.labeler].sum()),
+        accuracy=accuracy,
+        label_accuracy=float(np.mean(plan.labels.label == task.pool.truth)),
+    )
