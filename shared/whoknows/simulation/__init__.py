@@ -15,9 +15,11 @@ True
 
 `result.project` holds the answers and the last plan, and each labeler's `label`, `sure` and
 `expertise` hold what it would say of every item. `run` also takes `settings` and a `learner`.
+`prepare` and `compare` repeat such runs for several strategies, on all cores.
 """
 
 from whoknows.simulation.crowd import PRESETS, Crowd, load_crowd
+from whoknows.simulation.experiment import Outcome, Trial, compare, prepare
 from whoknows.simulation.labeler import Profile, SimulatedLabeler
 from whoknows.simulation.loop import Checkpoint, Run, Schedule, run
 from whoknows.simulation.task import Dataset, Task, split
@@ -27,12 +29,16 @@ __all__ = [
     "Checkpoint",
     "Crowd",
     "Dataset",
+    "Outcome",
     "Profile",
     "Run",
     "Schedule",
     "SimulatedLabeler",
     "Task",
+    "Trial",
+    "compare",
     "load_crowd",
+    "prepare",
     "run",
     "split",
 ]

@@ -1,7 +1,9 @@
 """Crowds: the presets in `crowds/`, and TOML files like them."""
 
 import tomllib
+from collections.abc import Sequence
 from pathlib import Path
+from typing import Any
 
 from pydantic import Field, ValidationError
 
@@ -30,7 +32,8 @@ def load_crowd(name: str | Path) -> Crowd:
     """A preset by its name, or a TOML file by its path."""
     path = PRESETS.get(str(name), Path(name))
     try:
-        return Crowd.model_validate(tomllib.loads(path.read_text("utf-8-sig")))
+        document = tomllib.loads(path.read_text("utf-8-sig"))
+        return Crowd.model_validate(document)
     except OSError as error:
         raise InvalidInput(
             f"crowd {str(name)!r} is neither a preset ({', '.join(PRESETS)}) "
@@ -39,6 +42,21 @@ def load_crowd(name: str | Path) -> Crowd:
     except (tomllib.TOMLDecodeError, UnicodeDecodeError) as error:
         raise InvalidInput(f"{path} is not valid TOML: {error}") from None
     except ValidationError as error:
-        first = error.errors()[0]
-        key = ".".join(map(str, first["loc"]))
-        raise InvalidInput(f"{path}: {key}: {first['msg']}") from None
+        # A misspelt key also leaves the right one missing, and the misspelling is the cause.
+        first = min(error.errors(), key=lambda each: each["type"] != "extra_forbidden")
+        key = _key(document, first["loc"], missing=first["type"] == "missing")
+        problem = first["msg"].removeprefix("Value error, ")
+        if first["type"] == "extra_forbidden":
+            problem = "there is no such key"
+        raise InvalidInput(f"{path}: {key}: {problem}") from None
+
+
+def _key(node: Any, location: Sequence[int | str], missing: bool) -> str:
+    """A place as the file spells it. pydantic's own path also names the branches of unions."""
+    key = ""
+    for step in location:
+        if isinstance(step, int):
+            key, node = f"{key}[{step}]", node[step]
+        elif isinstance(node, dict) and step in node:
+            key, node = f"{key}.{step}", node[step]
+    return (f"{key}.{location[-1]}" if missing else key).removeprefix(".")

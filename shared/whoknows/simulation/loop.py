@@ -97,7 +97,8 @@ def run(
         learner=learner,
     )
     shift = _Shift(project, labelers, schedule, given)
-    stops = sorted({n for n in schedule.checkpoints if n < schedule.answers} | {schedule.answers})
+    end = schedule.answers
+    stops = sorted({n for n in schedule.checkpoints if 0 <= n < end} | {end})
     curve = []
     while stops and not shift.is_over():
         done = len(project.history)

@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 from typing import Annotated
 
 import numpy as np
-from pydantic import BaseModel, ConfigDict, Field, model_validator
+from pydantic import BaseModel, ConfigDict, Discriminator, Field, Tag, model_validator
 
 from whoknows.learning.arrays import Bools, Floats, Ints
 
@@ -33,7 +33,19 @@ class Gaussian(Part):
     sd: Share
 
 
-Amount = Share | Uniform | Gaussian
+def _distribution(value: object) -> str:
+    """Which of the three was meant, so that a mistake is reported against that one."""
+    if isinstance(value, dict | Part):
+        return "uniform" if {"low", "high"} & dict(value).keys() else "gaussian"
+    return "fixed"
+
+
+Amount = Annotated[
+    Annotated[Share, Tag("fixed")]
+    | Annotated[Uniform, Tag("uniform")]
+    | Annotated[Gaussian, Tag("gaussian")],
+    Discriminator(_distribution),
+]
 """A share that is the same for every labeler of a profile, or drawn for each."""
 
 
@@ -75,4 +87,5 @@ class Opinions:
     def others(self, rng: np.random.Generator) -> Ints:
         """For each item, a random class that is not its label."""
         n_items, n_classes = self.proba.shape
-        return (self.label + rng.integers(1, n_classes, n_items)) % n_classes
+        others: Ints = (self.label + rng.integers(1, n_classes, n_items)) % n_classes
+        return others

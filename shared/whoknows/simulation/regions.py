@@ -7,7 +7,7 @@ import numpy as np
 from pydantic import Field, model_validator
 from sklearn.cluster import KMeans
 
-from whoknows.learning.arrays import Bools, Floats, Ints, highest
+from whoknows.learning.arrays import Bools, Floats, Ints
 from whoknows.simulation.parts import Opinions, Part, Share
 
 
@@ -54,7 +54,8 @@ class Region(Part):
         if self.box is not None:
             offsets = np.abs(features - features[rng.integers(len(features))])
             reach = (offsets / np.maximum(features.std(axis=0), 1e-9)).max(axis=1)
-            return reach <= reach[highest(max(1, round(self.box * len(reach))), -reach)].max()
+            inside: Bools = reach <= np.quantile(reach, self.box)
+            return inside
         cluster = atlas.clusters(self.of)
         count = cluster.max() + 1
         # First clusters are dealt in turn, so that a crowd that is large enough knows them all.
@@ -65,7 +66,7 @@ class Region(Part):
         self, opinions: Opinions, inside: Bools, truth: Ints, rng: np.random.Generator
     ) -> tuple[Opinions, Bools]:
         """The opinions of a labeler with this region, and the items that it leaves blank."""
-        n_items, n_classes = opinions.proba.shape
+        n_items, n_classes = len(truth), int(opinions.proba.shape[1])
         lot = rng.random(n_items)
         wild, blank = ~inside & (lot < self.random), ~inside & (1 - lot <= self.blank)
         opinions = opinions.relabelled(wild, rng.integers(n_classes, size=n_items))
