@@ -9,6 +9,7 @@ from msgspec.structs import replace
 
 from whoknows.errors import InvalidInput
 from whoknows.formats.answer_rows import with_answers
+from whoknows.formats.cells import class_speller
 from whoknows.formats.item_rows import ItemRows, at_row, read_items
 from whoknows.formats.reading import ForeignAnswer, Reading
 from whoknows.formats.records import Records, as_sheet
@@ -52,7 +53,7 @@ def read_annotated(
     if not answered:
         return read_items(roles)
     find_item_columns(roles)
-    rows = ItemRows(roles)
+    rows, spell = ItemRows(roles), class_speller(source.options.classes)
 
     def answers() -> Iterator[tuple[int, ForeignAnswer]]:
         for number, record in converted():
@@ -61,6 +62,6 @@ def read_annotated(
             except InvalidInput as error:
                 raise at_row(number, error) from None
             for answer in record.answers:
-                yield number, replace(answer, item=item)
+                yield number, replace(answer, item=item, label=answer.label and spell(answer.label))
 
     return with_answers(roles, rows, tool, answers)

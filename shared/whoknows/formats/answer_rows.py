@@ -9,13 +9,13 @@ import msgspec
 
 from whoknows.errors import InvalidInput
 from whoknows.formats import names
-from whoknows.formats.cells import as_flag, as_name, as_number, as_text, looks_numeric
+from whoknows.formats.cells import as_flag, as_name, as_number, as_text, class_speller
 from whoknows.formats.item_rows import Cells, ItemRows, at_row
 from whoknows.formats.reading import ForeignAnswer, Layout, Reading
 from whoknows.formats.roles import SHOWN, Roles, find_shown
 
 _ITEM: Final = ("item", "task", "itemid", "taskid", "unitid", "id", "questionid", "example")
-_ONE_LABELER: Final = re.compile(rf"({'|'.join(names.LABELER)})(\d+|[a-z])|[aw]\d{{3,}}")
+_ONE_LABELER: Final = re.compile(rf"({'|'.join(names.LABELER)})(\d+|[a-z])|a0\d{{3}}")
 _WHOLE: Final = re.compile(r"-?\d+\.0")
 
 
@@ -81,6 +81,7 @@ def read_long(roles: Roles, tool: str = "answers", *, blank_is_answer: bool = Tr
         roles.settle("gold", roles.free(names.GOLD))
         roles.give("meta", roles.free())
     rows, id_at = ItemRows(roles), roles.one("id")
+    spell = class_speller(roles.source.options.classes)
     who_name, what_name = sheet.names[who], sheet.names[what]
 
     def item_id(cells: Cells) -> str:
@@ -98,6 +99,7 @@ def read_long(roles: Roles, tool: str = "answers", *, blank_is_answer: bool = Tr
                     continue
                 if labeler is None:
                     raise InvalidInput(f"the answer has no labeler in column {who_name!r}")
+                label = label and spell(label)
                 if not details:
                     yield number, ForeignAnswer(item_id(cells), labeler, label, label is not None)
                     continue
@@ -118,21 +120,16 @@ def read_long(roles: Roles, tool: str = "answers", *, blank_is_answer: bool = Tr
 
 
 def is_wide(roles: Roles) -> bool:
-    """Whether the columns are named like labelers, or hold nothing but classes and blanks."""
+    """Whether columns are named like labelers, or hold nothing but classes beside an `item`."""
     if roles.all("feature"):
         return False
     if sum(bool(_ONE_LABELER.fullmatch(roles.keys[column])) for column in roles.free()) > 1:
         return True
-    other = roles.free((*_ITEM, *names.ROW_NUMBER, *names.USUAL))
-    columns = [roles.sheet.values(column) for column in roles.free() if column not in other]
-    values = [value for column in columns for value in column]
-    classes = roles.source.options.classes
-    return (
-        len(columns) > 1
-        and not (roles.all("label") or roles.free(names.LABEL))
-        and 0 < len(values) < len(columns) * len(roles.sheet.sample)
-        and all(value in classes and not looks_numeric(value) for value in values)
-    )
+    if roles.keys[0] not in ("item", "task") or roles.all("label") or roles.free(names.LABEL):
+        return False
+    sheet, classes = roles.sheet, roles.source.options.classes
+    values = {str(value) for column in roles.free() if column for value in sheet.values(column)}
+    return len(sheet.names) > 2 and bool(values) and values <= set(classes)
 
 
 def read_wide(roles: Roles) -> Reading:
@@ -152,7 +149,7 @@ def read_wide(roles: Roles) -> Reading:
         )
     roles.give("answer", labelers)
     roles.give("meta", roles.free())
-    rows = ItemRows(roles)
+    rows, spell = ItemRows(roles), class_speller(roles.source.options.classes)
     roles.source.note("Each answer column is one labeler. A blank means that they were not asked.")
     if id_at is None and not has_items:
         roles.source.note("There is no id column, so items are numbered from 0.")
@@ -172,7 +169,7 @@ def read_wide(roles: Roles) -> Reading:
                     if (cell := cells[column]) == "" or cell is None:
                         continue
                     if label := _wide_label(cell, sheet.names[column], roles):
-                        yield number, ForeignAnswer(item, sheet.names[column], label)
+                        yield number, ForeignAnswer(item, sheet.names[column], spell(label))
             except InvalidInput as error:
                 raise at_row(number, error) from None
 

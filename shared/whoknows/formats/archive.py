@@ -20,7 +20,8 @@ from whoknows.formats.reading import Reading
 from whoknows.formats.source import Row, Sheet, Source, reporting_damage
 from whoknows.images import SUFFIXES, check_image
 
-_TABLES: Final = (".csv", ".tsv", ".json", ".jsonl", ".ndjson", ".xlsx", ".parquet")
+_TABLES: Final = (".csv", ".tsv", ".json", ".jsonl", ".ndjson", ".xlsx")
+"""Not Parquet, whose reader jumps about, while a member can only be read from its start."""
 _UNREADABLE_IMAGES: Final = (".svg", ".heic", ".heif", ".tif", ".tiff")
 _LITTER: Final = ("__macosx", "thumbs.db", "desktop.ini")
 _ENCRYPTED: Final = 0x1
@@ -61,8 +62,8 @@ def check_expansion(source: Source, archive: ZipFile) -> None:
 
 
 def read(source: Source) -> Source | Sheet | Reading:
-    with source.opener() as file, reporting_damage(source, "a ZIP file"):
-        archive = ZipFile(file)
+    with reporting_damage(source, "a ZIP file"):
+        archive = ZipFile(source.hold_open())
         check_expansion(source, archive)
     named = ((_path(member.filename), member) for member in archive.infolist())
     members = {n: m for n, m in named if not (m.is_dir() or _is_litter(n))}
@@ -77,53 +78,35 @@ def read(source: Source) -> Source | Sheet | Reading:
     if not tables and not images:
         raise InvalidInput(f"{source.name} holds no images and no table.")
 
-    archive = _Archive(source.opener())
     if not tables:
         source.find_image = _image_finder(source, archive, images, "")
         return _image_sheet(source, sorted(images))
     files = [_member(source, archive, name, members[name]) for name in sorted(tables)]
-    if not images and all(
-        f.name.endswith(".jsonl") and tools.is_doccano(f) for f in files if f.size
-    ):
-        return tools.read_doccano(source, [file for file in files if file.size])
+    filled = [file for file in files if file.size]
+    if filled and all(f.name.endswith(".jsonl") and tools.is_doccano(f) for f in filled):
+        source.find_image = _image_finder(source, archive, images, "") if images else None
+        return tools.read_doccano(source, filled)
     if len(files) > 1:
         raise InvalidInput(f"{source.name} holds several tables ({listed(tables)}). Keep one.")
     table = files[0]
-    source.note(
-        f"The table {table.name!r} is read; only the images that it names are imported."
-        if images
-        else f"The table {table.name!r} is read."
-    )
+    source.note(f"The table {table.name!r} is read, with any images that it names.")
     if images:
         table.find_image = _image_finder(source, archive, images, posixpath.dirname(table.name))
     return table
-
-
-class _Archive(ZipFile):
-    """Owns its file, which stays open as long as a reading can still ask for a member."""
-
-    def __init__(self, file: IO[bytes]) -> None:
-        self._file = file
-        super().__init__(file)
-
-    def close(self) -> None:
-        super().close()
-        self._file.close()
 
 
 def _member(source: Source, archive: ZipFile, name: str, member: ZipInfo) -> Source:
     with reporting_damage(source, "a ZIP file"), archive.open(member) as file:
         while file.read(limits.MIB):  # To the end, where zipfile compares the checksum.
             pass
+
+    def opener() -> IO[bytes]:
+        with reporting_damage(source, "a ZIP file"):
+            return archive.open(member)
+
     format = "cleanlab" if source.options.format == "cleanlab" else None
     options = source.options.model_copy(update={"format": format})
-    return replace(
-        source,
-        name=name,
-        opener=lambda: archive.open(member),
-        size=member.file_size,
-        options=options,
-    )
+    return replace(source, name=name, opener=opener, size=member.file_size, options=options)
 
 
 def _path(name: str) -> str:

@@ -1,22 +1,22 @@
-"""Cells as people write them, turned into text, flags, numbers and categories."""
+"""Cells as people write them, turned into text, names, flags and numbers."""
 
 import re
+from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
-from contextlib import suppress
 from math import isfinite
 from typing import Any, Final
 
 from whoknows.errors import InvalidInput
-from whoknows.formats.source import Sheet, Source
-from whoknows.items import Cell
 
 FLAGS: Final = {
     **dict.fromkeys(("true", "yes", "y", "1", "1.0", "x", "wahr", "vrai"), True),
     **dict.fromkeys(("false", "no", "n", "0", "0.0", "falsch", "faux"), False),
 }
-_BLANKS: Final = frozenset(("na", "n/a", "#n/a", "null", "none", "?", "-", "–", "—", ".", "\\n"))
+_BLANKS: Final = frozenset(
+    ("", "na", "n/a", "#n/a", "null", "none", "?", "-", "–", "—", ".", "\\n")
+)
 _NOT_FINITE: Final = re.compile(r"[+-]?(nan|inf|infinity|∞)|#[a-z/0]+[!?]", re.IGNORECASE)
-_CODE: Final = re.compile(r"0\d+")
+_PLAIN: Final = {mark: re.compile(rf"-?\d+([{mark}]\d+)?") for mark in ".,"}
 _DRESSED: Final = re.compile(
     r"(?P<open>\()?(?P<sign>[-+−–]?)[$€£¥]?\s?(?P<inner>-?)"
     r"(?P<digits>[.,]?\d(?:[\d.,'’\s]{0,400}\d)?[.,]?)(?P<exponent>[eE][-+]?\d+)?"
@@ -28,6 +28,7 @@ _WRITTEN_WITH: Final = {
     )
     for mark, group in (".,", ",.")
 }
+_WIDE_SIGNS: Final = str.maketrans("\uff0e\uff0c\uff0d\uff0b\uff05", ".,-+%")
 _GROUPING: Final = re.compile(r"[.,'’\s]")
 
 
@@ -60,9 +61,28 @@ def as_flag(cell: Any, column: str) -> bool | None:
     return FLAGS[word.lower()] if word else None
 
 
+def class_speller(classes: Sequence[str]) -> Callable[[str], str]:
+    """From a label to the class that it means: Excel writes TRUE for true, and pandas 1.0 for 1."""
+    loose = Counter(name.casefold() for name in classes)
+    known = {name.casefold(): name for name in classes if loose[name.casefold()] == 1}
+    exact = frozenset(classes)
+
+    def spell(label: str) -> str:
+        if label in exact or not known:
+            return label
+        return known.get(label.casefold()) or known.get(label.removesuffix(".0"), label)
+
+    return spell
+
+
+def _dressed(text: str) -> re.Match[str] | None:
+    """A number with whatever a spreadsheet put around it: groups, a currency, a percent sign."""
+    return _DRESSED.fullmatch((text if text.isascii() else text.translate(_WIDE_SIGNS)).strip())
+
+
 def looks_numeric(cell: Any) -> bool:
     if isinstance(cell, str):
-        return _DRESSED.fullmatch(cell.strip()) is not None
+        return _dressed(cell) is not None
     return isinstance(cell, int | float) and not isinstance(cell, bool)
 
 
@@ -88,9 +108,11 @@ def as_number(cell: Any, column: str, decimal: str | None = None) -> float | Non
 
 
 def _parse(text: str, column: str, decimal: str | None) -> float | None:
+    if decimal and _PLAIN[decimal].fullmatch(text):
+        return float(text.replace(",", "."))
     if _NOT_FINITE.fullmatch(text):
         return float("nan")
-    found = _DRESSED.fullmatch(text)
+    found = _dressed(text)
     if not found or not (marks := _marks(found["digits"])):
         return None
     readings = {
@@ -117,12 +139,11 @@ def _marks(digits: str) -> list[str]:
     return [mark for mark, pattern in _WRITTEN_WITH.items() if pattern.fullmatch(digits)]
 
 
-def _decimal_mark(cells: Iterable[Any], sheet: Sheet) -> str | None:
+def decimal_mark(cells: Iterable[Any], *, commas: bool) -> str | None:
     """The mark that the cells prove, or None where a cell like 1,234 must not be guessed at."""
     votes = {".": 0, ",": 0}
-    commas = sheet.decimal_commas_likely
     for cell in cells:
-        if isinstance(cell, str) and (found := _DRESSED.fullmatch(cell.strip())):
+        if isinstance(cell, str) and (found := _dressed(cell)):
             commas = commas or "," in cell
             if len(marks := _marks(found["digits"])) == 1:
                 votes[marks[0]] += 1
@@ -131,60 +152,10 @@ def _decimal_mark(cells: Iterable[Any], sheet: Sheet) -> str | None:
     return None if commas else "."
 
 
-def _kind(values: Sequence[Any]) -> str:
-    words = [cell.strip().lower() for cell in values if isinstance(cell, str)]
-    if any(_CODE.fullmatch(word) for word in words):
-        return "codes"
-    missing = sum(word in _BLANKS or bool(_NOT_FINITE.fullmatch(word)) for word in words)
-    numbers = sum(map(looks_numeric, values))
-    return "numbers" if 2 * numbers >= len(values) - missing else "categories"
+def is_missing(cell: Any) -> bool:
+    """Whether this is a word such as n/a, which stands for a blank among numbers."""
+    return isinstance(cell, str) and cell.strip().lower() in _BLANKS
 
 
-def _cell_reader(name: str, kind: str, decimal: str | None) -> Callable[[Any], Cell]:
-    def read(cell: Any) -> Cell:
-        if isinstance(cell, int | float) and not isinstance(cell, bool):
-            return as_number(cell, name)
-        word = as_name(cell, name)
-        if word is None or kind == "codes":
-            return word
-        lower = word.lower()
-        if kind == "numbers" and lower in _BLANKS:
-            return None
-        number = (
-            as_number(word, name, decimal) if kind == "numbers" or looks_numeric(word) else None
-        )
-        if number is not None:
-            return number
-        return lower if lower in ("true", "false") else word
-
-    return read
-
-
-def feature_reader(
-    source: Source, sheet: Sheet, columns: Sequence[int]
-) -> Callable[[Sequence[Any]], list[Cell]]:
-    """From a row to its features, each a number, a category or a blank."""
-    samples = [sheet.values(column) for column in columns]
-    kinds = [_kind(values) for values in samples]
-    numeric = (cell for values in samples for cell in values)
-    decimal = source.options.decimal or _decimal_mark(numeric, sheet)
-    if decimal == ",":
-        source.note("Numbers are read with a decimal comma.")
-    readers = []
-    for column, kind, values in zip(columns, kinds, samples, strict=True):
-        name = sheet.names[column]
-        readers.append((column, _cell_reader(name, kind, decimal)))
-        words = (v for v in values if not looks_numeric(v) and str(v).lower() not in _BLANKS)
-        if kind == "numbers" and (word := next(words, None)):
-            source.note(f"Column {name!r} mixes numbers with categories such as {word!r:.40}.")
-    plain = decimal == "." and set(kinds) == {"numbers"}
-
-    def read(cells: Sequence[Any]) -> list[Cell]:
-        if plain:
-            with suppress(ValueError, TypeError, OverflowError):
-                numbers: list[Any] = [float(cells[column]) for column in columns]
-                if isfinite(sum(numbers)):
-                    return numbers
-        return [reader(cells[column]) for column, reader in readers]
-
-    return read
+def is_not_finite(cell: Any) -> bool:
+    return isinstance(cell, str) and _NOT_FINITE.fullmatch(cell.strip()) is not None

@@ -3,7 +3,6 @@
 import csv
 import io
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import suppress
 from itertools import islice
 from typing import Any, Final
 
@@ -35,9 +34,10 @@ def read(source: Source) -> Sheet:
             reader = csv.reader(islice(source.lines(), skip, None), strict=True, **dialect)
             for number, cells in enumerate(reader, 1):
                 yield number, cells
-        except csv.Error as error:
+        except csv.Error:
             raise InvalidInput(
-                f"Row {number + 1} has a quote that is not closed or not doubled ({error})."
+                f"Row {number + 1} has a quote that is not closed or not doubled. "
+                "If quotes are plain text in this file, set the quotes option to false."
             ) from None
 
     names, rows = split_header(source, grid)
@@ -54,11 +54,13 @@ def _dialects(source: Source, declared: str | None) -> Iterator[dict[str, Any]]:
     given = "\t" if given in ("tab", "\\t") else given
     if given and (len(given) != 1 or given in '"\r\n'):
         raise InvalidInput(f"The separator should be one character or tab, not {given!r:.20}.")
+    quotes = source.options.quotes
     for separator in given or ",;\t|":
-        yield {"delimiter": separator}
-        if separator != " ":
+        if quotes is not False:
+            yield {"delimiter": separator}
+        if quotes is not False and separator != " ":
             yield {"delimiter": separator, "skipinitialspace": True}
-        if separator == "\t":
+        if quotes is False or (quotes is None and separator == "\t"):
             yield {"delimiter": separator, "quoting": csv.QUOTE_NONE}
 
 
@@ -66,24 +68,27 @@ def _fit(lines: Sequence[str], dialect: dict[str, Any]) -> tuple[float, ...]:
     """How well a dialect explains the first lines. `csv.Sniffer` fails on titles and on prose."""
     rows: list[Row] = []
     reader = csv.reader(lines, strict=True, **dialect)
-    with suppress(csv.Error):
+    try:
         rows.extend(enumerate(reader, 1))
+        parses = True
+    except csv.Error:
+        parses = reader.line_num == _SAMPLE_LINES  # The sample may end inside a quoted cell.
     top = top_rows(iter(rows))
     if not top:
         return ()
     at = find_header(top)
     header = top[at][1]
     even = sum(len(cells) == len(header) for _, cells in top[at:]) / len(top[at:])
-    padded = sum(cell.startswith(" ") for _, cells in top[at:] for cell in cells[1:])
+    following = [cell for _, cells in top[at:] for cell in cells[1:] if cell]
     return (
         usual_names(header),
         len(header) > 1 and even >= 0.5 and at < len(top) / 2 + 2,
-        reader.line_num == len(lines),
+        parses,
         even,
         -at,
         len(header),
-        # Spaces after separators are padding only where nearly every cell has them.
-        padded < 0.9 * (len(header) - 1) * len(top[at:]),
+        # Spaces after separators are padding only where most cells have them.
+        2 * sum(cell.startswith(" ") for cell in following) <= len(following),
     )
 
 

@@ -2,8 +2,7 @@
 
 import re
 import warnings
-from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from collections.abc import Iterator, Sequence
 from datetime import date, datetime, time, timedelta
 from functools import partial
 from tempfile import TemporaryFile
@@ -32,42 +31,35 @@ _NOT_FOR_XML: Final = re.compile(r"[\x00-\x08\x0b-\x1f\ufffe\uffff]|_(?=x[0-9A-F
 """What a workbook spells as _xHHHH_ (ECMA-376, ST_Xstring), and the start of a look-alike."""
 
 
-@contextmanager
-def _workbook(source: Source) -> Iterator[Any]:
-    with source.opener() as file, reporting_damage(source, "an Excel workbook"):
+def read(source: Source) -> Sheet:
+    file = source.hold_open()
+    with reporting_damage(source, "an Excel workbook"):
         check_expansion(source, ZipFile(file))
         with warnings.catch_warnings(action="ignore"):  # They are about styles and extensions.
             book = openpyxl.load_workbook(file, read_only=True, data_only=True, keep_links=False)
-        with closing(book):
-            yield book
-
-
-def read(source: Source) -> Sheet:
-    title = _title(source)
+        stated = {sheet.title: sheet.max_row or ROWS for sheet in book.worksheets}
+        title = _title(source, book.worksheets)
 
     def grid() -> Iterator[Row]:
-        with _workbook(source) as book:
-            stated, number = book[title].max_row or ROWS, 0
-            source.meter = lambda: number / stated
+        number = 0
+        source.meter = lambda: number / stated[title]
+        with reporting_damage(source, "an Excel workbook"):
             for number, cells in _rows(book[title]):
                 yield number, cells
-            stated = number or 1
+        number = stated[title]
 
     return Sheet("xlsx", *split_header(source, grid, ragged=True))
 
 
-def _title(source: Source) -> str:
-    wanted = source.options.sheet
-    with _workbook(source) as book:
-        sheets = book.worksheets
-        if wanted is not None:
-            titles = [sheet.title for sheet in sheets]
-            if wanted not in titles:
-                raise InvalidInput(f"There is no sheet {wanted!r:.60}, only {listed(titles)}.")
-            return wanted
-        # A cover or a page of notes has one column, so a real table goes before it.
-        tops = {s.title: top_rows(_rows(s)) for s in sheets if s.sheet_state == "visible"}
+def _title(source: Source, sheets: Sequence[Any]) -> str:
+    if (wanted := source.options.sheet) is not None:
+        titles = [sheet.title for sheet in sheets]
+        if wanted not in titles:
+            raise InvalidInput(f"There is no sheet {wanted!r:.60}, only {listed(titles)}.")
+        return wanted
+    tops = {s.title: top_rows(_rows(s)) for s in sheets if s.sheet_state == "visible"}
     filled = [title for title, top in tops.items() if len(top) > 1]
+    # A cover or a page of notes has one column, so a real table goes before it.
     tables = [t for t in filled if any(sum(c is not None for c in r) > 1 for _, r in tops[t])]
     candidates: list[str] = tables or filled
     if not candidates:

@@ -5,13 +5,18 @@ from itertools import islice
 from typing import Any, Final
 
 from whoknows.errors import InvalidInput, TooLarge
-from whoknows.formats.cells import as_text, looks_numeric
+from whoknows.formats.cells import as_text, is_missing, is_not_finite, looks_numeric
 from whoknows.formats.names import USUAL, key
 from whoknows.formats.source import Row, Source
 from whoknows.limits import COLUMNS
 
 _TOP_ROWS: Final = 60
 """How far down the header is looked for."""
+_TOTALS: Final = ("total", "totals", "grandtotal", "sum", "summe", "gesamt", "average")
+_NOT_DATA: Final = (
+    "Row {} looks like {}, not like an item. Delete it, "
+    "or set the header option to {} to read every row below that one."
+)
 _LONGEST_NAME: Final = 5
 """In words. A lone cell that is longer is a sentence, not a column's name."""
 
@@ -75,10 +80,14 @@ def split_header(
     below = [cells for number, cells in top if number > start]
     while names and not names[-1] and not any(_filled(c[len(names) - 1 :]) for c in below):
         names.pop()
+    guessed = source.options.header is None
+    if guessed and below and _is_units(below[0], below[1:]):
+        raise InvalidInput(_NOT_DATA.format(top[-len(below)][0], "units", start))
     width = len(names)
     repeated = header if start and width > 1 else None
 
     def rows() -> Iterator[Row]:
+        last = None
         for row in grid():
             number, cells = row
             if number <= start or cells == repeated:
@@ -86,17 +95,37 @@ def split_header(
             lead = cells[0] if cells else None
             if (not lead or (lead.__class__ is str and lead.isspace())) and not _filled(cells):
                 continue
+            last = row
             if len(cells) == width:
                 yield row
             elif _filled(cells[width:]) or (len(cells) < width and not ragged):
                 raise InvalidInput(
-                    f"Row {number} has {len(cells)} cells, but the header has {width}. "
+                    f"Row {number} should have {width} cells, but has {len(cells)}. "
                     "A cell that holds the separator or a line break needs quotes around it."
                 )
             else:
                 yield number, [*cells[:width], *[None] * (width - len(cells))]
+        if last and guessed and _is_total(last[1]):
+            raise InvalidInput(_NOT_DATA.format(last[0], "totals", start))
 
     return names, rows
+
+
+def _is_total(cells: Sequence[Any]) -> bool:
+    first, *rest = _filled(cells)
+    return key(first) in _TOTALS and bool(rest) and all(map(looks_numeric, rest))
+
+
+def _is_units(cells: Sequence[Any], below: Sequence[Sequence[Any]]) -> bool:
+    """Whether a row has no numbers, and several of its words stand above columns of numbers."""
+    words = [at for at, cell in enumerate(cells) if _filled([cell]) and not is_missing(cell)]
+    columns = (_filled([row[at] for row in below if at < len(row)]) for at in words)
+    above = [column for column in columns if column and all(map(looks_numeric, column))]
+    return (
+        len(below) > 2
+        and not any(looks_numeric(cell) or is_not_finite(cell) for cell in cells)
+        and len(above) > 1
+    )
 
 
 def _header(source: Source, top: Sequence[Row]) -> Row:

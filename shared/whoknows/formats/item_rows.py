@@ -7,7 +7,8 @@ from typing import Any
 import msgspec
 
 from whoknows.errors import InvalidInput
-from whoknows.formats.cells import FLAGS, as_name, as_number, as_text, feature_reader
+from whoknows.formats.cells import FLAGS, as_name, as_number, as_text, class_speller
+from whoknows.formats.feature_cells import feature_reader
 from whoknows.formats.ids import ContentIds, digest
 from whoknows.formats.reading import Layout, Reading, Role
 from whoknows.formats.roles import Roles, find_item_columns, holds_vectors
@@ -29,17 +30,18 @@ def read_items(roles: Roles) -> Reading:
 
 
 class ItemRows:
-    """Reads a row as an item. `exact` is for typed cells that need no interpreting."""
+    """Reads rows as items."""
 
-    def __init__(self, roles: Roles, *, exact: bool = False) -> None:
+    def __init__(self, roles: Roles) -> None:
         self._roles, self._names = roles, roles.sheet.names
         single: tuple[Role, ...] = ("id", "text", "image", "audio")
         self._id, self._text, self._image, self._audio = map(roles.one, single)
         self._meta = [(column, self._names[column]) for column in roles.all("meta")]
         if roles.source.find_image and self._image is not None:
             self._meta.append((self._image, "file"))
-        self.feature_names, self._features = _features(roles, exact)
+        self.feature_names, self._features = _features(roles)
         self._known = _known_label(roles)
+        self._spell = class_speller(roles.source.options.classes)
 
     def layout(self, format: str | None = None) -> Layout:
         roles = self._roles
@@ -96,9 +98,10 @@ class ItemRows:
         features = self._features(cells) if self._features else None
         if self._known:
             label, gold = self._known(cells)
+            label = label and self._spell(label)
         if self._meta:
             meta = {name: cell for at, name in self._meta if (cell := cells[at]) not in (None, "")}
-            if isinstance(meta.get("meta"), dict):
+            if isinstance(meta.get("meta"), dict) and not self._roles.sheet.exported:
                 inner = meta.pop("meta")
                 meta = {**meta, **inner}
         id = id or new_id((text, features, image, audio))
@@ -109,15 +112,13 @@ def _shared_id(content: Any) -> str:
     return digest(content).hex()
 
 
-def _features(
-    roles: Roles, exact: bool
-) -> tuple[list[str], Callable[[Cells], list[Cell] | None] | None]:
+def _features(roles: Roles) -> tuple[list[str], Callable[[Cells], list[Cell] | None] | None]:
     columns, sheet = roles.all("feature"), roles.sheet
     if not columns:
         return [], None
-    if len(columns) == 1 and not exact and holds_vectors(sheet, columns[0]):
+    if len(columns) == 1 and not sheet.exported and holds_vectors(sheet, columns[0]):
         return _vectors(sheet, columns[0])
-    if exact:
+    if sheet.exported and sheet.typed:
         return roles.names(columns), lambda cells: _as_cells(
             [cells[c] for c in columns], "features"
         )

@@ -24,6 +24,8 @@ class _Origin(Struct):
     labeler: str | None = None
     sure: bool = True
     confidence: float | None = None
+    source: str | None = None
+    gold: bool = False
 
 
 class _Result(Struct):
@@ -69,19 +71,24 @@ def _task(record: dict[str, Any], question: str | None) -> Annotated:
     except msgspec.ValidationError as error:
         raise InvalidInput(f"this is not a Label Studio task: {error}") from None
     read = Annotated(dict(task.data), left_out=["predictions"] * len(task.predictions or ()))
+    if "features" in task.data:
+        read.fields.pop("row", None)  # whoknows writes the features again under their names.
     if task.id is not None and not {"id", "item"} & task.data.keys():
         read.fields["id"] = task.id
     for annotation in task.annotations or ():
-        result = None if annotation.was_cancelled else _choice(annotation, question)
+        result = _choice(annotation, question)
+        origin = result.meta if result and result.meta else _Origin()
         label = as_name(result.value.get("choices"), result.from_name) if result else None
-        if result is None or not (label or result.meta):
+        # A cancelled annotation is a skip, unless whoknows wrote it for "I don't know".
+        if origin.labeler is None and (annotation.was_cancelled or label is None):
             read.left_out.append("skips" if annotation.was_cancelled else "answers with no choice")
             continue
-        origin = result.meta or _Origin()
-        if annotation.ground_truth:
+        if annotation.ground_truth and label:
             read.fields["label"] = label
-            if result.meta and origin.labeler is None:
-                continue
+        if origin.gold:
+            read.fields["gold"] = True
+        if origin.source:
+            continue
         who = annotation.completed_by
         who = who.get("email") or who.get("id") if isinstance(who, dict) else who
         labeler = origin.labeler or as_name(who, "completed_by") or "unknown"

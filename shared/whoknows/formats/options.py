@@ -22,12 +22,16 @@ class ReadOptions(BaseModel):
     )
     labeler: str | None = Field(default=None, description="The column of who gave each answer.")
     features: list[str] = Field(default=[], description="The columns that the learner reads.")
+    categories: list[str] = Field(
+        default=[], description="Feature columns whose numbers are codes, not amounts."
+    )
     keep: list[str] = Field(
         default=[], description="Columns to carry along to the export and use for nothing else."
     )
     classes: list[str] = Field(
         default=[],
-        description="The classes, which help to recognise a wide table and a two-class reject.",
+        description="The classes. They settle how labels are spelled, what a reject means "
+        "between two of them, and whether a table is wide.",
     )
     format: str | None = Field(
         default=None,
@@ -39,5 +43,8 @@ class ReadOptions(BaseModel):
         default=None, ge=0, description="The row that names the columns, or 0 if none does."
     )
     separator: str | None = Field(default=None, description="The character between cells, or tab.")
+    quotes: bool | None = Field(
+        default=None, description="Whether quotes enclose cells, or are plain text as in some TSV."
+    )
     decimal: Literal[".", ","] | None = Field(default=None, description="The decimal mark.")
     encoding: str | None = Field(default=None, description="The text encoding, such as cp1252.")

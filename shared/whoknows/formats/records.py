@@ -1,57 +1,38 @@
 """JSON and JSON Lines: a list of objects, or one object a line."""
 
 import json
+import re
 from collections.abc import Callable, Iterator
 from itertools import islice
-from types import SimpleNamespace
-from typing import Any, Final
+from typing import IO, Any, Final
 
 import msgspec
 
 from whoknows.errors import InvalidInput, TooLarge
 from whoknows.formats.source import Row, Sheet, Source
 from whoknows.formats.table import Table
-from whoknows.limits import COLUMNS
+from whoknows.limits import COLUMNS, LINE_LENGTH
 
 Records = Callable[[], Iterator[tuple[int, dict[str, Any]]]]
 
 _WRAPPERS: Final = ("items", "data", "records", "rows", "tasks", "examples", "results")
 """The keys under which an object holds its list. The first is the REST body's."""
-_HEAD: Final = 1 << 16
+_BLOCK: Final = 1 << 16
+_VISIBLE: Final = re.compile(r"\S")
+_decode_at: Final = json.JSONDecoder().raw_decode
 
 
 def read_records(source: Source) -> tuple[str, Records]:
     """The file's format, which its content decides, and its objects."""
     with source.open_text() as text:
-        head = text.read(_HEAD).lstrip()
+        head = text.read(_BLOCK).lstrip()
     if not head:
         raise InvalidInput(f"{source.name} is empty.")
-    if head.startswith("["):
-        return "json", lambda: _in_document(source, "item")
-    if wrapper := _wrapper(head):
-        return "json", lambda: _in_document(source, f"{wrapper}.item")
-    if head.partition("\n")[0].strip() == "{":
-        return "json", lambda: _in_document(source, "")
-    return "jsonl", lambda: _in_lines(source)
-
-
-def _wrapper(head: str) -> str | None:
-    """The key that holds the records, if the file is one object around a list of them."""
-    import ijson
-
-    found = None
-    try:
-        for path, event, _ in ijson.parse(head.encode(), multiple_values=True):
-            if path == "" and event == "start_map" and found is not None:
-                return None
-            if path == "" and event == "start_map":
-                found = ""
-            name, _, rest = path.partition(".")
-            if not found and name in _WRAPPERS and rest == "item" and event != "number":
-                found = name
-    except ijson.JSONError:
-        pass  # The head ends anywhere. A real fault is reported when the file is read.
-    return found or None
+    first, _, rest = head.partition("\n")
+    if first.rstrip().endswith("}") and first[0] == "{" and rest.lstrip()[:1] == "{":
+        return "jsonl", lambda: _in_lines(source)
+    format = "jsonl" if first[0] == "{" and not source.name.endswith(".json") else "json"
+    return format, lambda: _in_document(source)
 
 
 def _as_record(number: int, value: Any) -> tuple[int, dict[str, Any]]:
@@ -68,36 +49,104 @@ def _in_lines(source: Source) -> Iterator[tuple[int, dict[str, Any]]]:
         try:
             yield number, decode(line)
         except (msgspec.DecodeError, RecursionError):
-            if not line.isspace():
-                yield _as_record(number, _lenient(number, line))
+            if line.isspace():
+                continue
+            # Python writes NaN, which is not JSON. Reading it lets the error name its column.
+            try:
+                yield _as_record(number, json.loads(line.lstrip("\ufeff")))
+            except (ValueError, RecursionError) as error:
+                raise _not_json(number, error) from None
 
 
-def _lenient(number: int, line: str) -> Any:
-    """Python writes NaN, which is not JSON. Reading it lets the error name its column."""
-    try:
-        return json.loads(line.lstrip("\ufeff"))
-    except json.JSONDecodeError as error:
-        cause = f"{error.msg.removesuffix(' at')} at character {error.pos + 1}"
-    except (RecursionError, ValueError):
-        cause = "it is nested too deeply or holds too long a number"
-    raise InvalidInput(f"Row {number} is not valid JSON: {cause}.")
+def _not_json(number: int, error: Exception) -> InvalidInput:
+    cause = "it is nested too deeply" if isinstance(error, RecursionError) else str(error)
+    if isinstance(error, json.JSONDecodeError):
+        near = error.doc[error.pos : error.pos + 20].strip()
+        cause = f"{error.msg.removesuffix(' at')} at {repr(near) if near else 'the end'}"
+    return InvalidInput(f"Row {number} is not valid JSON: {cause}.")
 
 
-def _in_document(source: Source, path: str) -> Iterator[tuple[int, dict[str, Any]]]:
-    import ijson
-
+def _in_document(source: Source) -> Iterator[tuple[int, dict[str, Any]]]:
     number = 0
     with source.open_text() as text:
-        utf8 = SimpleNamespace(read=lambda size: text.read(size).encode())
         try:
-            values = ijson.items(utf8, path, use_float=True, multiple_values=True)
-            for number, value in enumerate(values, 1):
+            for number, value in enumerate(_Document(text).records(), 1):
                 yield _as_record(number, value)
-        except ijson.JSONError as error:
-            detail = error.args[0]
-            detail = detail.decode(errors="replace") if isinstance(detail, bytes) else str(detail)
-            cause = " ".join(" ".join(detail.splitlines()[:2]).split())
-            raise InvalidInput(f"Row {number + 1} is not valid JSON: {cause}") from None
+        except UnicodeError:
+            raise
+        except (ValueError, RecursionError) as error:
+            raise _not_json(number + 1, error) from None
+
+
+class _Document:
+    """Steps through a document's outer brackets, and leaves each value in them to `json`.
+
+    Event parsers stream too, but they refuse NaN and take memory quadratic in the nesting.
+    """
+
+    def __init__(self, text: IO[str]) -> None:
+        self._text, self._buffer, self._at = text, "", 0
+
+    def records(self) -> Iterator[Any]:
+        while self._peek():
+            if self._peek() == "[":
+                yield from (self._value() for _ in self._entries("[]"))
+                continue
+            record: dict[str, Any] = {}
+            wraps = False
+            for _ in self._entries("{}"):
+                key = str(self._value())
+                self._expect(":")
+                if key in _WRAPPERS and not (wraps or "text" in record) and self._peek() == "[":
+                    wraps = True
+                    yield from (self._value() for _ in self._entries("[]"))
+                else:
+                    record[key] = self._value()
+            if not wraps:
+                yield record
+
+    def _entries(self, brackets: str) -> Iterator[None]:
+        """Stops in front of each entry, for the caller to read it."""
+        self._expect(brackets[0])
+        while self._peek() != brackets[1]:
+            yield
+            if self._peek() != brackets[1]:
+                self._expect(",")
+        self._at += 1
+
+    def _expect(self, character: str) -> None:
+        if self._peek() != character:
+            raise json.JSONDecodeError(f"Expecting {character!r}", self._buffer, self._at)
+        self._at += 1
+
+    def _peek(self) -> str:
+        while not (found := _VISIBLE.search(self._buffer, self._at)):
+            self._at = len(self._buffer)
+            if not self._read_on():
+                return ""
+        self._at = found.start()
+        return found[0]
+
+    def _value(self) -> Any:
+        self._peek()
+        while True:
+            try:
+                value, end = _decode_at(self._buffer, self._at)
+            except json.JSONDecodeError:
+                if not self._read_on():
+                    raise
+                continue
+            # A number near the buffer's end may go on beyond it.
+            if end + 2 < len(self._buffer) or not self._read_on():
+                self._at = end
+                return value
+
+    def _read_on(self) -> bool:
+        held = len(self._buffer) - self._at
+        more = self._text.read(max(held, _BLOCK)) if held < LINE_LENGTH else ""
+        if more:
+            self._buffer, self._at = self._buffer[self._at :] + more, 0
+        return bool(more)
 
 
 def first_records(records: Records, count: int = 100) -> list[dict[str, Any]]:

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable, Sequence
-from statistics import median
+from statistics import median_low
 from typing import Any, Final
 
 from whoknows.errors import InvalidInput
@@ -95,11 +95,11 @@ class Roles:
 def find_shown(roles: Roles) -> None:
     """Find the text, the image and the audio by their names, or an image by its file names."""
     sheet = roles.sheet
-    # A `content` of numbers beside other numbers is a measurement, but `text` is always text.
+    # A `content` may be a measurement and a `comment` an aside, but `text` is always the text.
     texts = [
         column
         for column in roles.free(names.TEXT)
-        if roles.keys[column] == "text" or not _mostly_numbers(sheet.values(column))
+        if roles.keys[column] == "text" or _mostly_words(sheet, column)
     ]
     roles.settle("text", texts)
     roles.settle("audio", roles.free(names.AUDIO))
@@ -174,8 +174,8 @@ def holds_vectors(sheet: Sheet, column: int) -> bool:
     return isinstance(values[0], list) or (isinstance(values[0], str) and values[0][0] == "[")
 
 
-def _mostly_numbers(values: Sequence[Any]) -> bool:
-    return 2 * sum(map(looks_numeric, values)) > len(values)
+def _mostly_words(sheet: Sheet, column: int) -> bool:
+    return 2 * sum(not looks_numeric(value) for value in sheet.values(column)) > len(sheet.sample)
 
 
 def _names_images(values: Sequence[Any], local: bool) -> bool:
@@ -191,13 +191,12 @@ def _unnamed_text(roles: Roles) -> list[int]:
     """The column of sentences, or else the only column there is, if it holds words."""
     free, prose = roles.free(), []
     for column in free:
-        values = roles.sheet.values(column)
-        if not values or _mostly_numbers(values):
+        if not _mostly_words(roles.sheet, column):
             continue
-        texts = [str(value)[:500] for value in values]
+        texts = [str(value)[:500] for value in roles.sheet.values(column)]
         varied = 2 * len(set(texts)) > len(texts)
         if len(free) == 1 or (
-            varied and median(len(_WORD.findall(text)) for text in texts) >= _PROSE_WORDS
+            varied and median_low(len(_WORD.findall(text)) for text in texts) >= _PROSE_WORDS
         ):
             prose.append(column)
     if len(prose) > 1:

@@ -97,13 +97,14 @@ def _task(record: ItemRecord, features: Sequence[str]) -> dict[str, Any]:
             "result": result(a.label, labeler=a.labeler, sure=a.sure, confidence=a.confidence),
             "lead_time": a.seconds,
             "was_cancelled": a.label is None,
+            "ground_truth": False,  # Label Studio's import takes it for true unless told.
         }
         for a in record.answers
         if not a.excluded
     ]
     predictions = []
     if record.label and record.source in ("given", "review"):
-        decided = result(record.label, source=record.source)
+        decided = result(record.label, source=record.source, gold=item.gold)
         annotations.append({"result": decided, "ground_truth": True})
     elif record.label:
         version = f"whoknows-{record.source}"

@@ -2,6 +2,7 @@
 
 import codecs
 import io
+import weakref
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
@@ -21,12 +22,15 @@ SAMPLE_ROWS: Final = 1_000
 
 _BLOCK: Final = 1 << 16
 
-# What spreadsheets and editors save. Short Western texts would lose to rarer encodings.
+# What spreadsheets and editors save.
 _ENCODINGS: Final = (
     *("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "mac-roman"),
-    *("cp1250", "cp1251", "cp1252", "cp1253", "cp1254", "cp1255", "cp1256", "cp874"),
+    *("cp1251", "cp1252", "cp1253", "cp1255", "cp1256", "cp874"),
     *("gb18030", "big5", "cp932", "cp949"),
 )
+_LIKE_WESTERN: Final = ("cp1250", "cp1254", "cp1257")
+"""A few accents cannot tell these from the far more common cp1252, so they need a longer sample."""
+_ENOUGH_ACCENTS: Final = 12
 
 
 @dataclass
@@ -47,6 +51,12 @@ class Source:
     def progress(self) -> float:
         return min(self.meter(), 1.0)
 
+    def hold_open(self) -> IO[bytes]:
+        """The file, open for as long as anything can still read from this source."""
+        file = self.opener()
+        weakref.finalize(self, file.close)
+        return file
+
     def note(self, note: str) -> None:
         if note not in self.notes:
             self.notes.append(note)
@@ -61,14 +71,18 @@ class Source:
                 raise InvalidInput(f"There is no encoding {self.options.encoding!r}.") from None
         import chardet
 
+        # ASCII is the same in all but UTF-16, so the sample is of the lines that go beyond it.
         with self.opener() as file:
             sample = file.read(_BLOCK)
             if sample.isascii() and b"\0" not in sample:
-                # ASCII is the same in every candidate, so only what follows it can tell.
                 blocks = iter(partial(file.read, _BLOCK), b"")
                 sample = next((block for block in blocks if not block.isascii()), b"")
             sample += file.readline(_BLOCK)
-        found = chardet.detect(sample, include_encodings=_ENCODINGS)["encoding"]
+        if b"\0" not in sample:
+            sample = b"\n".join(line for line in sample.splitlines() if not line.isascii())
+        accents = sum(byte > 0x7F for byte in sample)
+        candidates = _ENCODINGS + _LIKE_WESTERN if accents >= _ENOUGH_ACCENTS else _ENCODINGS
+        found = chardet.detect(sample, include_encodings=candidates)["encoding"]
         if found is None:
             raise InvalidInput(f"{self.name} is not text. If it is, name its encoding.")
         if found.lower().startswith(("utf-8", "ascii")):
@@ -119,6 +133,8 @@ class Sheet:
     typed: bool = True
     """Whether the format tells numbers from text. If not, every cell is text."""
     decimal_commas_likely: bool = False
+    exported: bool = False
+    """Whether whoknows wrote it, so that its cells were checked before."""
 
     @cached_property
     def sample(self) -> list[Row]:

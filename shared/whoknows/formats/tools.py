@@ -59,7 +59,7 @@ def is_doccano(source: Source) -> bool:
         return False
     first = first_records(read_records(source)[1])
     return bool(first) and all(
-        isinstance(record.get("label"), list) and ("text" in record or "data" in record)
+        isinstance(record.get("label"), list) and record.keys() & {"text", "data", "filename"}
         for record in first
     )
 

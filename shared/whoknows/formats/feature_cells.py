@@ -1,0 +1,98 @@
+"""A table's feature columns, each cell of which becomes a number, a category or a blank."""
+
+import re
+from collections.abc import Callable, Sequence
+from functools import lru_cache
+from math import isfinite
+from typing import Any, Final, Literal
+
+from whoknows.errors import InvalidInput
+from whoknows.formats.cells import (
+    as_name,
+    as_number,
+    decimal_mark,
+    is_missing,
+    is_not_finite,
+    looks_numeric,
+)
+from whoknows.formats.names import key
+from whoknows.formats.source import Sheet, Source
+from whoknows.items import Cell
+
+Kind = Literal["numbers", "mixed", "categories", "codes"]
+"""A word is a slip among numbers, and a category in a mixed column. Codes are never numbers."""
+
+_CODE: Final = re.compile(r"0\d+")
+_SLIPS: Final = 0.02
+"""Words that are rarer than this among numbers are taken for slips, not for categories."""
+
+
+def feature_reader(
+    source: Source, sheet: Sheet, columns: Sequence[int]
+) -> Callable[[Sequence[Any]], list[Cell]]:
+    """From a row to its features."""
+    options = source.options
+    samples = [sheet.values(column) for column in columns]
+    cells = (cell for values in samples for cell in values)
+    decimal = options.decimal or decimal_mark(cells, commas=sheet.decimal_commas_likely)
+    if decimal == ",":
+        source.note("Numbers are read with a decimal comma.")
+    codes = set(map(key, options.categories))
+    if unknown := codes.difference(key(sheet.names[column]) for column in columns):
+        raise InvalidInput(f"There is no feature column {min(unknown)!r} to read as categories.")
+    readers = []
+    for column, values in zip(columns, samples, strict=True):
+        name = sheet.names[column]
+        kind = "codes" if key(name) in codes else _kind(values)
+        if kind == "numbers" and sheet.exported:
+            kind = "mixed"
+        elif kind == "mixed" and not all(map(looks_numeric, values)):
+            source.note(f"Column {name!r} mixes numbers with words, which are read as categories.")
+        readers.append((column, _cell_reader(name, kind, decimal)))
+
+    return lambda row: [reader(row[column]) for column, reader in readers]
+
+
+def _kind(values: Sequence[Any]) -> Kind:
+    if any(isinstance(cell, str) and _CODE.fullmatch(cell.strip()) for cell in values):
+        return "codes"
+    numbers = sum(map(looks_numeric, values))
+    words = len(values) - numbers - sum(is_missing(c) or is_not_finite(c) for c in values)
+    if words > numbers:
+        return "categories"
+    return "numbers" if numbers >= 5 and words <= max(1, _SLIPS * numbers) else "mixed"
+
+
+def _cell_reader(name: str, kind: Kind, decimal: str | None) -> Callable[[Any], Cell]:
+    @lru_cache(maxsize=256)  # Categories repeat, and so do small numbers.
+    def read_word(word: str) -> Cell:
+        if kind != "categories" and is_missing(word):
+            return None
+        if kind != "categories" or looks_numeric(word):
+            number = as_number(word, name, decimal)
+            if number is not None:
+                return number
+        if kind == "numbers":
+            raise InvalidInput(
+                f"column {name!r} holds numbers, but {word!r:.40} is none; correct it, "
+                "or name the column with the categories option"
+            )
+        return word.lower() if word.lower() in ("true", "false") else word
+
+    plain = decimal == "." and kind in ("numbers", "mixed")
+
+    def read(cell: Any) -> Cell:
+        if plain and cell.__class__ is str and "_" not in cell:
+            try:
+                if isfinite(number := float(cell)):
+                    return number
+            except ValueError:
+                pass
+        if kind == "codes":
+            return as_name(cell, name)
+        if isinstance(cell, int | float) and not isinstance(cell, bool):
+            return as_number(cell, name)
+        word = as_name(cell, name)
+        return word and read_word(word)
+
+    return read

@@ -1,0 +1,47 @@
+import io
+from datetime import date
+from decimal import Decimal
+from hashlib import sha256
+
+import pyarrow as pa
+import pyarrow.parquet as pq
+import pytest
+
+from whoknows.errors import InvalidInput
+from whoknows.formats import Column, Table, write
+
+
+def parquet(**columns):
+    out = io.BytesIO()
+    pq.write_table(pa.table(columns), out)
+    return out.getvalue()
+
+
+def test_typed_columns_read_like_the_same_table_in_csv(items):
+    content = parquet(
+        x=[1.5, float("nan")],
+        price=[Decimal("2.50"), None],
+        kind=pa.array(["a", "b"]).dictionary_encode(),
+        day=[date(2024, 5, 1), None],
+        label=[1.0, float("nan")],
+    )
+    same = "x,price,kind,day,label\n1.5,2.5,a,2024-05-01,1\n,,b,,\n"
+    assert items(content, "a.parquet") == items(same)
+
+
+def test_infinity_is_no_blank(items):
+    with pytest.raises(InvalidInput, match="Row 2: column 'x'"):
+        items(parquet(x=[1.0, float("inf")]), "a.parquet")
+
+
+def test_images_and_vectors_inside_the_file(items, png):
+    content = parquet(image=[{"bytes": png("red"), "path": "1.png"}], embedding=[[0.5, 1.0]])
+    [item] = items(content, "a.parquet")
+    assert (item.image, item.features) == (sha256(png("red")).hexdigest(), [0.5, 1.0])
+
+
+def test_a_json_column_gets_the_type_that_all_its_batches_share():
+    columns = [Column("same", "json"), Column("mixed", "json")]
+    content = b"".join(write("parquet", Table(columns, [[[None, 1.5]], [], [[2.5, "a"]]])))
+    table = pq.read_table(pa.BufferReader(content))
+    assert table.to_pydict() == {"same": [None, 2.5], "mixed": ["1.5", '"a"']}

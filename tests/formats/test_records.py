@@ -1,0 +1,60 @@
+import json
+
+import pytest
+
+from whoknows.errors import InvalidInput
+from whoknows.items import Item
+
+RECORDS = [
+    {"id": 1, "text": "é", "features": [1, None, "7"], "meta": {"a": [1]}, "more": False},
+    {"id": "b", "text": "123", "label": 0, "gold": True},
+]
+EXPECTED = [
+    Item("1", "é", [1, None, "7"], meta={"a": [1], "more": False}),
+    Item("b", "123", label="0", gold=True),
+]
+
+
+@pytest.mark.parametrize("name", ["a.json", "a.jsonl"])
+@pytest.mark.parametrize(
+    "content",
+    [
+        RECORDS,
+        json.dumps(RECORDS),
+        json.dumps(RECORDS, indent=2, ensure_ascii=False).encode("utf-16"),
+        json.dumps({"version": 2, "items": RECORDS, "next": None}),
+        "\n".join(json.dumps(record, indent=1) for record in RECORDS),
+    ],
+)
+def test_every_way_to_list_objects_gives_the_same_items(items, content, name):
+    assert items(content, name) == EXPECTED
+
+
+def test_a_long_document_is_read_across_blocks_and_late_keys_count(items):
+    records = [{"text": "字" * (at % 50 + 1), "n": at} for at in range(4_000)]
+    records.append({"text": "x" * 150_000, "label": "late"})
+    read = items(json.dumps(records, ensure_ascii=False), "a.json")
+    assert [item.text for item in read] == [record["text"] for record in records]
+    assert read[-1].label == "late"
+
+
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [
+        ('{"text": "a"}\n{"text": "b"}\n\n{"text": \n', "Row 4 is not valid JSON"),
+        ('[{"text": "a"}, {"text": "b', "Row 2 is not valid JSON"),
+        ('[{"text": "a"}', "Row 2 is not valid JSON"),
+        ('[{"text": "a"}, 3]', "Row 2 should be a JSON object"),
+        ("[" * 100_000, "nested too deeply"),
+        ("[]", "no rows"),
+        ('{"x": 1}\n{"x": NaN}', "Row 2: column 'x' .* not a finite number"),
+        ('[{"features": [1]}, {"features": [Infinity]}]', "Row 2: column 'features'"),
+        ('{"features": [1, 2]}\n{"features": [1]}', "Row 2: .* 1 values, but the first row has 2"),
+        ('{"text": {"a": 1}}', "Row 1: column 'text' should hold one value"),
+        ('{"text": "\\ud83d"}', "Row 1: .* surrogate"),
+    ],
+    ids=lambda value: value[:30],
+)
+def test_broken_json_names_its_row(items, content, message):
+    with pytest.raises(InvalidInput, match=message):
+        items(content, "a.jsonl")
