@@ -1,0 +1,191 @@
+"""Load whoknows's exports in the real Label Studio, crowd-kit and cleanlab, and check them there.
+
+    python benchmarks/interop.py --label-studio VENV --peers VENV
+
+The first environment holds label-studio, the second crowd-kit and cleanlab. Label Studio is
+started on loopback with a scratch database, and what it exports again is read back.
+"""
+
+import argparse
+import json
+import os
+import random
+import secrets
+import socket
+import subprocess
+import time
+from collections import Counter
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import httpx
+
+from whoknows.formats import SHAPES, ForeignAnswer, ItemRecord, read, write_shape
+from whoknows.items import Item
+
+CLASSES = ("billing", "delivery", "größe")
+LABELERS = ("ann", "bob", "zoë", "dev, the model", "never answers")
+CONFIG = f"""<View><Text name="text" value="$text"/><Choices name="label" toName="text">
+{"".join(f'<Choice value="{name}"/>' for name in CLASSES)}</Choices></View>"""
+
+IN_PEERS = """
+import json, sys
+from importlib.metadata import version
+import numpy as np, pandas as pd
+from cleanlab.multiannotator import get_label_quality_multiannotator
+from cleanlab.internal.multiannotator_utils import format_multiannotator_labels
+from crowdkit.aggregation import DawidSkene
+
+long = pd.read_csv(sys.argv[1])
+wide = pd.read_csv(sys.argv[2], index_col="item")
+numbers, classes = format_multiannotator_labels(wide)
+flat = np.full((len(wide), len(classes)), 1 / len(classes))
+quality = get_label_quality_multiannotator(numbers, flat, verbose=False)["label_quality"]
+print(json.dumps({
+    "crowd-kit": [version("crowd-kit"), len(long), DawidSkene().fit_predict(long).to_dict()],
+    "cleanlab": [
+        version("cleanlab"),
+        int(quality["num_annotations"].sum()),
+        quality["consensus_label"].map(classes).to_dict(),
+    ],
+}))
+"""
+
+
+def simulated_project(count: int = 60) -> list[ItemRecord]:
+    """Known, answered and unanswered items. Two of an item's three answers give its label."""
+    rng, records = random.Random(0), []
+    for at in range(count):
+        label = rng.choice(CLASSES)
+        item = Item(f"m{at}", f'Message {at}: "größe", 尺寸\nsecond line')
+        if at % 10 == 0:
+            known = Item(item.id, item.text, label=label)
+            records.append(ItemRecord(known, label, 1.0, "given", []))
+        elif at % 10 == 1:
+            records.append(ItemRecord(item, label, 0.6, "model", []))
+        else:
+            labels = [label, label, rng.choice([label, label, *CLASSES, None])]
+            answers = [
+                ForeignAnswer(item.id, who, said, sure=said is not None, seconds=2.0)
+                for who, said in zip(rng.sample(LABELERS[:-1], 3), labels, strict=True)
+            ]
+            records.append(ItemRecord(item, label, 0.9, "crowd", answers))
+    return records
+
+
+def expect(what: str, found: object, wanted: object) -> None:
+    if found != wanted:
+        raise SystemExit(f"{what}: found {found!r:.300}, but wanted {wanted!r:.300}")
+
+
+def check_peers(venv: Path, files: dict[str, Path], records: list[ItemRecord]) -> None:
+    command = [venv / "bin/python", "-c", IN_PEERS, files["crowd-kit"], files["cleanlab"]]
+    results = json.loads(subprocess.check_output(command))
+    labels = sum(answer.label is not None for record in records for answer in record.answers)
+    majority = {record.item.id: record.label for record in records if record.answers}
+    for tool, (version, loaded, consensus) in results.items():
+        expect(f"{tool}'s answers", loaded, labels)
+        expect(f"{tool}'s consensus", consensus, majority)
+        print(f"{tool} {version}: {loaded} answers, and the majority on all {len(consensus)} items")
+
+
+@contextmanager
+def label_studio(venv: Path, folder: Path) -> Iterator[httpx.Client]:
+    with socket.create_server(("127.0.0.1", 0)) as probe:
+        port = probe.getsockname()[1]
+    token = secrets.token_hex(20)
+    command = [
+        *(str(venv / "bin/label-studio"), "start", "--no-browser", "--data-dir", str(folder)),
+        *("--internal-host", "127.0.0.1", "--port", str(port), "--enable-legacy-api-token"),
+        *("--username", "owner@example.org", "--password", secrets.token_hex(12)),
+        *("--user-token", token),
+    ]
+    offline = {
+        "COLLECT_ANALYTICS": "false",
+        "SENTRY_DSN": "",
+        "FRONTEND_SENTRY_DSN": "",
+        "LATEST_VERSION_CHECK": "false",
+        "FEATURE_FLAGS_OFFLINE": "true",
+        "LABEL_STUDIO_BASE_DATA_DIR": str(folder),
+    }
+    log = folder / "label-studio.log"
+    with (
+        log.open("w") as out,
+        subprocess.Popen(command, env=os.environ | offline, stdout=out, stderr=out) as server,
+        httpx.Client(
+            base_url=f"http://127.0.0.1:{port}",
+            headers={"Authorization": f"Token {token}"},
+            timeout=60,
+            trust_env=False,
+        ) as client,
+    ):
+        try:
+            deadline = time.monotonic() + 300
+            while not answers(client):
+                if server.poll() is not None or time.monotonic() > deadline:
+                    raise SystemExit(f"Label Studio did not start:\n{log.read_text()[-2000:]}")
+                time.sleep(1)
+            yield client
+        finally:
+            server.terminate()
+
+
+def answers(client: httpx.Client) -> bool:
+    try:
+        return client.get("/health").is_success
+    except httpx.TransportError:
+        return False
+
+
+def check_label_studio(client: httpx.Client, tasks: Path, records: list[ItemRecord]) -> None:
+    created = client.post("/api/projects", json={"title": "interop", "label_config": CONFIG})
+    project = f"/api/projects/{created.raise_for_status().json()['id']}"
+    reply = client.post(f"{project}/import", files={"file": (tasks.name, tasks.read_bytes())})
+    expect(f"the import's status ({reply.text:.300})", reply.status_code, 201)
+    given = [answer for record in records for answer in record.answers]
+    known = sum(record.source == "given" for record in records)
+    counts = [reply.json()[f"{kind}_count"] for kind in ("task", "annotation", "prediction")]
+    expect(
+        "Label Studio's counts", counts, [len(records), len(given) + known, len(records) - known]
+    )
+
+    query = {"exportType": "JSON", "download_all_tasks": "true"}
+    again = tasks.with_name("exported.json")
+    again.write_bytes(client.get(f"{project}/export", params=query).raise_for_status().content)
+    reading = read(again, again.name)
+    expect(
+        "items read back",
+        {item.id: item for _, item in reading.items()},
+        {record.item.id: record.item for record in records},
+    )
+    expect(
+        "answers read back",
+        Counter((a.item, a.labeler, a.label, a.sure) for _, a in reading.answers()),
+        Counter((a.item, a.labeler, a.label, a.sure) for a in given),
+    )
+    version = client.get("/api/version").json()["release"]
+    print(
+        f"Label Studio {version}: {counts[0]} tasks, {counts[1]} annotations and {counts[2]} "
+        f"predictions; its export reads back as the same items and {len(given)} answers"
+    )
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--label-studio", type=Path, required=True, metavar="VENV")
+    parser.add_argument("--peers", type=Path, required=True, metavar="VENV")
+    arguments = parser.parse_args()
+    records = simulated_project()
+    with TemporaryDirectory() as scratch:
+        files = {name: Path(scratch, f"{name}.{shape.extension}") for name, shape in SHAPES.items()}
+        for name, path in files.items():
+            path.write_bytes(b"".join(write_shape(name, CLASSES, LABELERS, records)))
+        check_peers(arguments.peers, files, records)
+        with label_studio(arguments.label_studio, Path(scratch)) as client:
+            check_label_studio(client, files["label-studio"], records)
+
+
+if __name__ == "__main__":
+    main()
