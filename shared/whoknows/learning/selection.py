@@ -73,7 +73,8 @@ class _Hand:
     """One queue as it is being dealt."""
 
     def __init__(self, offer: Offer, rivals: int) -> None:
-        self.kept = highest(offer.size * min(SPARE * rivals, 8 * SPARE), offer.worth)
+        # A stable sort, so that the head of a queue does not depend on the queue's length.
+        self.kept = np.argsort(-offer.worth, kind="stable")[: offer.size * SPARE * min(rivals, 8)]
         self.items = offer.items[self.kept]
         # The floor lets near-copies be marked down even where nothing is informative yet.
         self.worth = offer.worth[self.kept].astype(np.float64) + 1e-12

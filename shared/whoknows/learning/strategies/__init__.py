@@ -18,8 +18,12 @@ STRATEGIES = {
 DEFAULT_STRATEGY = "eial"
 
 
-def get_strategy(name: str) -> "Strategy":
+def check_strategy(name: str) -> None:
     if name not in STRATEGIES:
-        raise InvalidInput(f"unknown strategy {name!r}; choose from {', '.join(STRATEGIES)}")
+        raise InvalidInput(f"unknown strategy {name!r:.80}; choose from {', '.join(STRATEGIES)}")
+
+
+def get_strategy(name: str) -> "Strategy":
+    check_strategy(name)
     strategy: Strategy = resolve_name(f"{__name__}.{STRATEGIES[name]}")
     return strategy
