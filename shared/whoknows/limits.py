@@ -28,3 +28,7 @@ IMAGE_BYTES: Final = 50 * MIB
 IMAGE_PIXELS: Final = 64_000_000
 UNPACKED_BYTES: Final = 16_384 * MIB
 EXPANSION: Final = 200  # Tables shrink about tenfold in a ZIP, and a bomb about a thousandfold.
+
+DESCRIPTION_LENGTH: Final = 2_000
+HELD: Final = 200  # Leasing this many takes one script about 10 ms.
+PRACTICE: Final = 20

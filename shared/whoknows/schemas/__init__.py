@@ -1,0 +1,1 @@
+"""The bodies of the REST API, shared by the service and the client."""

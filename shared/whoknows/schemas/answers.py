@@ -1,0 +1,76 @@
+"""Answers, as labelers give them and as operators read them."""
+
+from datetime import datetime
+from typing import Literal, Self
+
+from pydantic import BaseModel, Field, StrictBool, model_validator
+
+from whoknows import limits
+from whoknows.schemas.common import Body, Name, Share
+
+# Probabilities that were rounded to two decimals may be off by this much in sum.
+ROUNDING = 0.02
+
+
+class Answer(Body):
+    """Sure (a label), a guess (a label, not sure), or "I don't know" (no label, not sure)."""
+
+    label: Name | None = Field(default=None, examples=["billing"])
+    sure: StrictBool
+    confidence: Share | None = Field(default=None, description="That the label is right.")
+    probabilities: dict[Name, Share] | None = Field(
+        default=None, max_length=limits.CLASSES, description="By class. They sum to 1."
+    )
+    difficulty: Share | None = Field(default=None, description="0 is trivial, 1 impossible.")
+    harder_than: str | None = Field(
+        default=None, description="An earlier query of yours, which was easier than this one."
+    )
+    easier_than: str | None = Field(default=None, description="The reverse of `harder_than`.")
+
+    @model_validator(mode="after")
+    def _consistent(self) -> Self:
+        if self.sure and self.label is None:
+            raise ValueError("label: a sure answer needs a label")
+        if self.harder_than is not None and self.easier_than is not None:
+            raise ValueError("harder_than: give this or easier_than, not both")
+        if self.probabilities is not None:
+            total = sum(self.probabilities.values())
+            if abs(total - 1) > ROUNDING:
+                raise ValueError(f"probabilities: they sum to {total:.3g}, not to 1")
+        return self
+
+
+class Why(BaseModel):
+    """The factors by which a plan chose this item for this labeler."""
+
+    informativeness: float
+    knows: float
+    reliability: float
+
+
+class AnswerRecord(BaseModel):
+    ordinal: int
+    item: str
+    labeler: str
+    label: str | None
+    sure: bool
+    verdict: Literal["accepted", "rejected"] | None
+    votes_for: int | None
+    votes_against: int | None
+    confidence: float | None
+    probabilities: dict[str, float] | None
+    difficulty: float | None
+    harder_than: str | None = Field(description="The item that this one was compared with.")
+    easier_than: str | None
+    seconds: float | None
+    answered_at: datetime
+    purpose: str = Field(description="Why the item went to this labeler.")
+    why: Why | None
+    over_budget: bool
+    excluded: bool = Field(description="Its labeler is excluded, or its item removed.")
+    undone: bool
+
+
+class AnswerPage(BaseModel):
+    answers: list[AnswerRecord]
+    next: int | None = Field(description="Pass it as `start` to go on.")

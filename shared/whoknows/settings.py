@@ -1,0 +1,45 @@
+"""How a process is configured: `WHOKNOWS_*` variables."""
+
+import os
+from typing import Literal
+
+from platformdirs import user_data_path
+from pydantic import Field, SecretStr, ValidationError
+from pydantic_settings import BaseSettings, SettingsConfigDict
+
+from whoknows.errors import InvalidInput
+
+
+class Settings(BaseSettings):
+    model_config = SettingsConfigDict(env_prefix="WHOKNOWS_", env_ignore_empty=True, frozen=True)
+
+    redis_url: str | None = Field(default=None, repr=False)
+    broker_url: str | None = Field(default=None, repr=False)
+    """Celery's broker, where it is not the store's Redis."""
+    blob_url: str = Field(default_factory=lambda: str(user_data_path("whoknows") / "blobs"))
+    """A folder or an fsspec address that the API and the workers share."""
+    admin_token: SecretStr | None = None
+    api_processes: int = Field(default=1, ge=1)
+    # Two at least, so that one long task never holds up every project.
+    worker_processes: int = Field(default=min(max(os.cpu_count() or 1, 2), 4), ge=1)
+    rate_limit: int = Field(default=2_000, ge=1)
+    """Requests a second, for each token and API process."""
+    log_level: Literal["debug", "info", "warning", "error"] = "info"
+
+    def require_redis_url(self) -> str:
+        if self.redis_url is None:
+            raise InvalidInput("set WHOKNOWS_REDIS_URL, or let `whoknows serve` start Redis")
+        return self.redis_url
+
+    def require_admin_token(self) -> str:
+        if self.admin_token is None:
+            raise InvalidInput("set WHOKNOWS_ADMIN_TOKEN to the operator's token")
+        return self.admin_token.get_secret_value()
+
+
+def load_settings() -> Settings:
+    try:
+        return Settings()
+    except ValidationError as error:
+        first = error.errors()[0]
+        raise InvalidInput(f"WHOKNOWS_{str(first['loc'][0]).upper()}: {first['msg']}") from None

@@ -1,0 +1,58 @@
+"""Every key's name. A project's keys are its hash's name plus a suffix, under one hash tag."""
+
+from typing import Final
+
+FORMAT_VERSION: Final = 1
+
+FORMAT: Final = "whoknows:format"
+PROJECTS: Final = "whoknows:projects"
+METRICS: Final = "whoknows:metrics"
+SWEEPING: Final = "whoknows:sweeping"
+SWEPT_AT: Final = "whoknows:swept_at"
+
+PROJECT_SUFFIXES: Final = {
+    "log": "stream: every event, with its position as the id",
+    "items": "hash: item index → the item as JSON, with a newline after the part that is shown",
+    "ids": "hash: item id → index",
+    "known": "string: an int16 for each item; 0, its given class + 1, or minus that if gold",
+    "classes": "hash: class name, present or former → index",
+    "members": "hash: member id → index",
+    "tokens": "hash: token digest → member index",
+    "invites": "hash: token digest → the invite",
+    "imports": "hash: import id → its record",
+    "importing": "list: the imports that have not ended",
+    "taken": "bitmap: items that are no longer fresh",
+    "closed": "bitmap: items that need no answer, or that wait for a plan to say so",
+    "returned": "sorted set: open items that are not fresh, by when they came back",
+    "queries": "hash: labeler.item → the query between them",
+    "leases": "sorted set: labeler.item, by expiry",
+    "leased": "hash: item → its number of leases",
+    "active": "sorted set: labelers, by when they last asked",
+    "events": "hash: item → the log positions of its events",
+    "guesses": "sorted set: ordinals that wait for a verdict, by when their claim runs out",
+    "verdicts": "hash: ordinal → verdict and votes",
+    "undone": "set: ordinals",
+    "reviewed": "hash: item → the reviewer's class",
+    "removed": "set: items",
+    "labels": "string: the last plan's label, confidence, source and state of each item",
+    "model": "string: the last plan's learner",
+    "space": "string: the feature space that the learner reads",
+    "trend": "string: progress and accuracy over time",
+    "report": "string: the last report",
+}
+
+MEMBER_SUFFIXES: Final = {
+    "member": "hash: its id, name, role, price, flags and counts",
+    "knows": "sorted set: B+ by log position, and B− by minus that",
+    "queue": "list: the choices that the last plan ranked for it",
+    "held": "list: the items leased to it",
+    "skipped": "sorted set: items, by when it skipped them",
+}
+"""Each is followed by a member's index."""
+
+LOCKS: Final = ("items", "ingest", "plan", "report")
+"""Each follows `lock:`."""
+
+
+def project_hash(project: str) -> str:
+    return f"whoknows:{{{project}}}"

@@ -1,0 +1,67 @@
+"""Each item's label, as the last plan left it."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from whoknows.learning.arrays import NONE, Bools, Ints
+from whoknows.learning.plan import Labels, Source, State
+from whoknows.schemas.common import SourceName, StateName
+from whoknows.store import pool
+from whoknows.store.connection import Project
+from whoknows.store.projects import Head
+
+# Confidence is in ten-thousandths. The label is a class's lasting index.
+LAYOUT = np.dtype(
+    [("label", "<i2"), ("confidence", "<u2"), ("source", "u1"), ("state", "u1"), ("answers", "<u2")]
+)
+SCALE = 10_000
+SOURCE_NAMES: tuple[SourceName, ...] = ("", "given", "crowd", "review", "model")
+STATE_NAMES: tuple[StateName, ...] = ("open", "settled", "review", "removed")
+
+Packed = NDArray[np.void]
+
+
+def pack(labels: Labels, live_classes: list[int], answered: Ints) -> Packed:
+    """`answered` holds the item of each answer."""
+    packed = np.zeros(len(labels.label), LAYOUT)
+    packed["label"] = np.array([*live_classes, NONE])[labels.label]
+    packed["confidence"] = np.rint(np.nan_to_num(labels.confidence) * SCALE)
+    packed["source"], packed["state"] = labels.source, labels.state
+    packed["answers"] = np.minimum(np.bincount(answered, minlength=len(packed)), 2**16 - 1)
+    return packed
+
+
+def read(project: Project, head: Head) -> Packed:
+    """Every item's label. Imports, reviews and removals show at once, before any plan."""
+    labels = np.zeros(head.counts.items, LAYOUT)
+    planned = np.frombuffer(project.redis.get(project.key("labels")) or b"", LAYOUT)[: len(labels)]
+    labels[: len(planned)] = planned
+    newer = labels[len(planned) :]
+    newer["label"], _ = unpack_known(pool.read_known(project, len(planned), len(labels)))
+    _settle(newer, newer["label"] != NONE, Source.GIVEN)
+
+    if head.counts.labelled < head.counts.version:
+        reviewed = project.redis.hscan_iter(project.key("reviewed"), count=1000)
+        items, classes = np.array([*reviewed], int).reshape(-1, 2).T
+        items, classes = items[items < len(labels)], classes[items < len(labels)]
+        labels["label"][items] = classes
+        _settle(labels, items, Source.REVIEW)
+        labels["state"][[item for item in removed(project) if item < len(labels)]] = State.REMOVED
+    labels["label"] = np.array([*head.classes.current, NONE])[labels["label"]]
+    return labels
+
+
+def removed(project: Project) -> set[int]:
+    return set(map(int, project.redis.sscan_iter(project.key("removed"), count=1000)))
+
+
+def unpack_known(packed: bytes) -> tuple[Ints, Bools]:
+    """Each item's given class or NONE, and whether it is gold."""
+    known = np.frombuffer(packed, "<i2")
+    return np.abs(known) - 1, known < 0
+
+
+def _settle(labels: Packed, which: Ints | Bools, source: Source) -> None:
+    labels["confidence"][which] = SCALE
+    labels["source"][which] = source
+    labels["state"][which] = State.SETTLED

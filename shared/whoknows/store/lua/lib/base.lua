@@ -1,0 +1,40 @@
+-- Heads every script. KEYS[1] is the project's hash. Every other key is that name plus a suffix,
+-- so all share its hash tag and its cluster slot. keys.py lists them.
+
+local PROJECT = KEYS[1]
+local call = redis.call
+local clock = call('TIME')
+local NOW = clock[1] * 1000 + math.floor(clock[2] / 1000)
+
+-- The tasks that the caller must send once this script has run.
+local send = {}
+
+local function key(suffix) return PROJECT .. ':' .. suffix end
+
+-- Ends the script. Redis does not roll back, so every refusal comes before the first write.
+local function refuse(reason) error(redis.error_reply('REFUSED ' .. reason)) end
+
+local function number(field) return tonumber(call('HGET', PROJECT, field)) or 0 end
+
+local function add(field, amount) return call('HINCRBY', PROJECT, field, amount) end
+
+local function require_project(reason)
+  if call('HGET', PROJECT, 'status') ~= 'live' then refuse(reason or 'no_project') end
+end
+
+-- Only the holder of a lock may write under it: a worker that stalled must not overwrite others.
+local function require_lock(name, token)
+  if call('GET', key('lock:' .. name)) ~= token then refuse('lock_lost') end
+end
+
+-- Asks for one message for this task, unless one is already on its way or running.
+local function wake(task)
+  if call('HSETNX', PROJECT, 'sent:' .. task, NOW) == 1 then send[#send + 1] = task end
+end
+
+-- Records that the last plan no longer reflects the project.
+local function outdate()
+  add('version', 1)
+  call('HSETNX', PROJECT, 'outdated_at', NOW)
+  wake('plan')
+end

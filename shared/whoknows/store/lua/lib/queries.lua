@@ -1,0 +1,56 @@
+--include pool
+-- There is one query record for each labeler and item that have met. A query's id adds the
+-- record's turn, which rises after a skip or an undo, so that a delayed retry misses.
+
+local QUERIES, LEASES = key('queries'), key('leases')
+local HELD, EXPIRED, SKIPPED, ANSWERED, UNDONE = 1, 2, 3, 4, 5
+-- Expiry is spread over calls, so that none of them holds the server for long.
+local EXPIRE_AT_ONCE = 100
+
+local function get_query(labeler, item)
+  local packed = call('HGET', QUERIES, labeler .. '.' .. item)
+  if not packed then return nil end
+  local turn, state, purpose, why, leased_at, price, position = cmsgpack.unpack(packed)
+  return {
+    labeler = labeler, item = item, turn = turn, state = state, purpose = purpose, why = why,
+    leased_at = leased_at, price = price, position = position,
+  }
+end
+
+local function put_query(q)
+  local packed = cmsgpack.pack(q.turn, q.state, q.purpose, q.why, q.leased_at, q.price, q.position)
+  call('HSET', QUERIES, q.labeler .. '.' .. q.item, packed)
+end
+
+local function hold(q)
+  local expires = NOW + number('lease_ms')
+  q.state, q.leased_at = HELD, NOW
+  put_query(q)
+  withdraw(q.item)
+  call('HINCRBY', LEASED, q.item, 1)
+  call('ZADD', LEASES, expires, q.labeler .. '.' .. q.item)
+  call('RPUSH', key('held:' .. q.labeler), q.item)
+  add('reserved', q.price)
+  add('queries', 1)
+end
+
+-- Moves a query to a new state, and ends its lease if it has one.
+local function release(q, state)
+  if q.state == HELD then
+    if call('HINCRBY', LEASED, q.item, -1) == 0 then call('HDEL', LEASED, q.item) end
+    call('ZREM', LEASES, q.labeler .. '.' .. q.item)
+    call('LREM', key('held:' .. q.labeler), 1, q.item)
+    add('reserved', 0 - q.price)
+  end
+  q.state = state
+  put_query(q)
+  offer_again(q.item)
+end
+
+local function expire_leases()
+  local overdue = call('ZRANGE', LEASES, '-inf', NOW, 'BYSCORE', 'LIMIT', 0, EXPIRE_AT_ONCE)
+  for _, lease in ipairs(overdue) do
+    release(get_query(string.match(lease, '(%d+)%.(%d+)')), EXPIRED)
+    add('expired', 1)
+  end
+end

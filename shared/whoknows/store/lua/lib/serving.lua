@@ -1,0 +1,174 @@
+--include queries
+-- Who is asking, and which item they get next.
+
+local SHARED, GOLD, AUDIT = 0, 4, 5 -- As in learning.snapshot.Purpose.
+-- Multiples of this, modulo 1, spread evenly: the shared order samples all of a sorted file.
+local GOLDEN = 0.6180339887498949
+-- How many entries one call looks through, which keeps it to about a millisecond.
+local SCAN = 400
+
+local function authorise(digest)
+  require_project('bad_token')
+  local index = call('HGET', key('tokens'), digest)
+  if not index then refuse('bad_token') end
+  local me = { index = index, key = key('member:' .. index) }
+  local role, price, paused, excluded, cursor =
+    unpack(call('HMGET', me.key, 'role', 'price', 'paused', 'excluded', 'cursor'))
+  if role ~= 'labeler' then refuse('not_a_labeler') end
+  me.price, me.paused, me.cursor = tonumber(price), paused == '1' or excluded == '1', cursor or 0
+  return me
+end
+
+local function own_query(me, labeler, item)
+  return labeler == me.index and get_query(labeler, item) or refuse('no_query')
+end
+
+local function state_for(me, item)
+  local q = get_query(me.index, item)
+  return q and q.state
+end
+
+local function from_queue(me)
+  local queue = key('queue:' .. me.index)
+  while true do
+    local choice = call('LPOP', queue)
+    if not choice then return nil end
+    local item, purpose, position, why = string.match(choice, '(%d+) (%d+) (%d+) (.*)')
+    purpose = tonumber(purpose)
+    -- The plan is older than this moment, so check again. Checks are made on closed items.
+    local wanted
+    if purpose == GOLD then
+      wanted = call('SISMEMBER', key('removed'), item) == 0
+    elseif purpose == AUDIT then
+      wanted = last_change(item) <= tonumber(position)
+    else
+      wanted = not is_closed(item)
+    end
+    local state = wanted and state_for(me, item)
+    if wanted and state ~= ANSWERED and state ~= SKIPPED and not is_leased(item) then
+      return item, purpose, why
+    end
+  end
+end
+
+local function from_fresh()
+  local last = number('items') - 1
+  if last < 0 then return nil end
+  local start = math.floor((number('queries') + number('seed')) * GOLDEN % 1 * (last + 1))
+  local item = call('BITPOS', TAKEN, 0, start, last, 'BIT')
+  if item < 0 then item = call('BITPOS', TAKEN, 0, 0, last, 'BIT') end
+  return item >= 0 and item or nil
+end
+
+-- The cursor makes a labeler pass each returned item once, however often it asks.
+local function from_returned(me)
+  local entries =
+    call('ZRANGE', RETURNED, '(' .. me.cursor, '+inf', 'BYSCORE', 'LIMIT', 0, SCAN, 'WITHSCORES')
+  local found
+  for i = 1, #entries, 2 do
+    local state = state_for(me, entries[i])
+    me.cursor = entries[i + 1]
+    if state == SKIPPED then
+      call('ZADD', key('skipped:' .. me.index), 'NX', NOW, entries[i])
+    elseif state ~= ANSWERED then
+      found = entries[i]
+      break
+    end
+  end
+  if #entries > 0 then call('HSET', me.key, 'cursor', me.cursor) end
+  me.looking = not found and #entries == 2 * SCAN
+  return found
+end
+
+local function from_skipped(me)
+  local skipped = key('skipped:' .. me.index)
+  local items = call('ZRANGE', skipped, 0, SCAN - 1)
+  for _, item in ipairs(items) do
+    if not is_leased(item) then
+      call('ZREM', skipped, item)
+      if not is_closed(item) then return item end
+      me.looking = #items == SCAN
+    end
+  end
+end
+
+local function next_item(me)
+  local item, purpose, why = from_queue(me)
+  if item then return item, purpose, why end
+  return from_fresh() or from_returned(me) or not me.looking and from_skipped(me), SHARED, ''
+end
+
+-- 'done' where the budget has no room for one more answer, 'leased' where open leases fill it.
+local function budget_stop(price)
+  local budget, spent, reserved, required, sure, given =
+    unpack(call('HMGET', PROJECT, 'budget', 'spent', 'reserved', 'required_sure', 'sure', 'given'))
+  local money = (tonumber(budget) or math.huge) - (spent or 0) - price
+  local labels = (tonumber(required) or math.huge) - (sure or 0) - (given or 0) - 1
+  if money < 0 or labels < 0 then return 'done' end
+  if money < tonumber(reserved or 0) or labels < call('ZCARD', LEASES) then return 'leased' end
+end
+
+local function why_nothing(me)
+  if me.looking then return 'looking' end
+  local leases = call('ZRANGE', LEASES, 0, SCAN - 1)
+  for _, lease in ipairs(leases) do
+    local item = string.match(lease, '%d+$')
+    if not is_closed(item) and state_for(me, item) ~= ANSWERED then return 'leased' end
+  end
+  if #leases == SCAN then return 'leased' end
+  local busy = number('planned') < number('version')
+    or call('EXISTS', key('guesses'), key('importing')) > 0
+  return busy and 'learning' or 'done'
+end
+
+-- Plans are made for active labelers only, so one who comes back needs a new queue.
+local function mark_active(me)
+  local last = tonumber(call('ZSCORE', key('active'), me.index)) or 0
+  if NOW - last < 1000 then return end
+  call('ZADD', key('active'), NOW, me.index)
+  if last == 0 then
+    call('DEL', key('queue:' .. me.index))
+    outdate()
+  end
+end
+
+-- A query as labelers see it: the end of its id, its expiry, and the shown part of its item.
+local function describe(q)
+  local lease = q.labeler .. '.' .. q.item
+  local item = call('HGET', key('items'), q.item)
+  local shown = string.sub(item, 1, string.find(item, '\n', 1, true) - 1) .. '}'
+  return { lease .. '.' .. q.turn, call('ZSCORE', LEASES, lease), shown }
+end
+
+-- Brings a labeler up to `count` queries. Returns a status, followed by the queries.
+local function lease(me, count)
+  expire_leases()
+  mark_active(me)
+  local paused, max_held = unpack(call('HMGET', PROJECT, 'paused', 'max_held'))
+  if me.paused or paused == '1' then return { 'paused' } end
+  count = math.min(count, max_held)
+
+  local reply, stop = { 'ready' }, nil
+  for _, item in ipairs(call('LRANGE', key('held:' .. me.index), 0, -1)) do
+    local q = get_query(me.index, item)
+    if call('SISMEMBER', key('removed'), item) == 1 then
+      release(q, EXPIRED)
+    elseif #reply <= count then
+      reply[#reply + 1] = describe(q)
+    end
+  end
+  while #reply <= count do
+    stop = budget_stop(me.price)
+    if stop then break end
+    local item, purpose, why = next_item(me)
+    if not item then break end
+    local q = get_query(me.index, item) or { labeler = me.index, item = item, turn = 0, position = 0 }
+    -- After a mere expiry the id stays, so that the late answer and the new lease are one query.
+    if q.state == SKIPPED or q.state == UNDONE then q.turn = q.turn + 1 end
+    q.purpose, q.why, q.price = purpose, why, me.price
+    hold(q)
+    call('HINCRBY', me.key, 'served', 1)
+    reply[#reply + 1] = describe(q)
+  end
+  return #reply > 1 and reply or { stop or why_nothing(me) }
+end

@@ -1,0 +1,71 @@
+"""What a plan needs to know of the labelers, and publishing it."""
+
+from collections.abc import Mapping, Sequence
+
+import numpy as np
+
+from whoknows import limits
+from whoknows.learning.arrays import Bools
+from whoknows.learning.plan import Choice, Demand
+from whoknows.store.connection import CHUNK, Project, chunks, flat
+from whoknows.store.scripts import Arg
+from whoknows.store.work import Lock
+
+# A queue holds twice what its labeler used between the last two plans, within these bounds.
+SHORTEST_QUEUE, LONGEST_QUEUE = 8, limits.HELD
+PIECE_BYTES = 1 << 20
+
+
+def demands(project: Project, working: Bools, n_items: int) -> list[Demand]:
+    """One for each labeler who has asked lately and may be asked."""
+    active = {
+        int(index) for index, _ in project.redis.zscan_iter(project.key("active"), count=CHUNK)
+    }
+    labelers = sorted(index for index in active if index < len(working) and working[index])
+    wanted = []
+    for part in chunks(labelers, CHUNK // 4):
+        pipeline = project.redis.pipeline(transaction=False)
+        for labeler in part:
+            pipeline.hmget(project.key("member", labeler), "served", "pace")
+            pipeline.lrange(project.key("held", labeler), 0, -1)
+            pipeline.zrange(project.key("skipped", labeler), -CHUNK, -1)
+        for labeler, (usage, held, skipped) in zip(
+            part, chunks(pipeline.execute(), 3), strict=True
+        ):
+            size = min(max(2 * max(int(n or 0) for n in usage), SHORTEST_QUEUE), LONGEST_QUEUE)
+            avoid = np.array([int(item) for item in held + skipped], int)
+            wanted.append(Demand(labeler, size, avoid[avoid < n_items]))
+    return wanted
+
+
+def publish_states(lock: Lock, position: int, closed: Bools) -> None:
+    """Write only the items whose state differs from the store's."""
+    project = lock.project
+    bitmap = np.frombuffer(project.redis.get(project.key("closed")) or b"", np.uint8)
+    was_closed = np.unpackbits(bitmap, count=len(closed)).astype(bool)
+    for action, changed in (("close", closed & ~was_closed), ("open", was_closed & ~closed)):
+        for part in chunks(np.flatnonzero(changed).tolist(), CHUNK // 2):
+            project.run("publish_states", lock.token, position, action, *part)
+
+
+def publish_queues(lock: Lock, position: int, queues: Mapping[int, Sequence[Choice]]) -> None:
+    def line(choice: Choice) -> str:
+        why = f"{choice.informativeness:.3g},{choice.knows:.3g},{choice.reliability:.3g}"
+        # The reasons end up in the log as JSON, which has no NaN or infinity.
+        return f"{choice.item} {choice.purpose:d} {position} {'' if 'n' in why else why}"
+
+    for part in chunks(list(queues.items()), 20):
+        pairs = ((labeler, "\n".join(map(line, queue))) for labeler, queue in part)
+        lock.project.run("publish_queues", lock.token, *flat(pairs))
+
+
+def publish(
+    lock: Lock, counter: str, version: int, values: Mapping[str, bytes], **fields: Arg
+) -> None:
+    """Stage large values in pieces, then expose them and the fields by one switch."""
+    for name, value in values.items():
+        for offset in range(0, max(len(value), 1), PIECE_BYTES):
+            piece = value[offset : offset + PIECE_BYTES]
+            lock.project.run("stage_value", lock.name, lock.token, name, offset, piece)
+    switch = (lock.name, lock.token, counter, version, " ".join(values))
+    lock.project.run("publish", *switch, *flat(fields.items()))

@@ -1,0 +1,107 @@
+"""The Lua scripts: putting each together, and turning its refusals into errors."""
+
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import cache
+from hashlib import sha1
+from importlib.resources import files
+from typing import Final, NamedTuple
+
+from redis.exceptions import ResponseError
+
+from whoknows import limits
+from whoknows.errors import (
+    Conflict,
+    Forbidden,
+    InvalidInput,
+    NotFound,
+    TooLarge,
+    Unauthorized,
+    Unavailable,
+    WhoknowsError,
+)
+
+Arg = str | bytes | int | float
+
+
+class NoSuchProject(NotFound):
+    """The project never existed, or has been deleted."""
+
+
+class ChangedMeanwhile(Conflict):
+    """What was read has changed since. Read it again."""
+
+
+class LockLost(Unavailable):
+    """This process stalled, and another has taken its work over."""
+
+
+REFUSALS: Final[dict[str, tuple[type[WhoknowsError], str]]] = {
+    "no_project": (NoSuchProject, "there is no such project"),
+    "no_query": (NotFound, "you have no such query"),
+    "bad_token": (Unauthorized, "this token is unknown or has been revoked"),
+    "bad_invite": (Unauthorized, "this invite has expired or been revoked; ask for a new one"),
+    "not_a_labeler": (Forbidden, "only a labeler's token can do this"),
+    "unknown_class": (InvalidInput, "label: it is not one of this project's classes"),
+    "bad_probabilities": (InvalidInput, "probabilities: a key is not one of the project's classes"),
+    "bad_comparison": (InvalidInput, "harder_than, easier_than: name another query you answered"),
+    "answered_differently": (Conflict, "this query has a different answer; undo that one first"),
+    "already_answered": (Conflict, "this query is already answered"),
+    "not_answered": (Conflict, "this query has no answer to undo"),
+    "query_replaced": (Conflict, "a newer query has replaced this one"),
+    "holds_too_many": (Conflict, "you hold too many queries; answer or skip one first"),
+    "too_many_members": (TooLarge, f"a project has at most {limits.LABELERS:,} labelers"),
+    "changed_meanwhile": (ChangedMeanwhile, "the project changed meanwhile; try again"),
+    "lock_lost": (LockLost, "the work took too long and was handed on; try again"),
+}
+
+
+class Script(NamedTuple):
+    source: str
+    sha: str
+
+
+@cache
+def load(name: str) -> Script:
+    """A script with the libraries that it includes. It returns the tasks to send, then its result.
+
+    The `#!lua` line makes Redis refuse the whole script when memory is full, not its last half.
+    """
+    body = _read(name)
+    flags = re.search(r"^--flags (\S+)", body, re.MULTILINE)
+    libraries = dict.fromkeys(["base", *_includes(body)])
+    source = "\n".join(
+        [
+            f"#!lua flags={flags[1]}" if flags else "#!lua",
+            *(_read(f"lib/{library}") for library in libraries),
+            f"local function main()\n{body}\nend",
+            "return { send, main() or false }",
+        ]
+    )
+    return Script(source, sha1(source.encode(), usedforsecurity=False).hexdigest())
+
+
+def refusal(reason: str) -> WhoknowsError:
+    kind, message = REFUSALS[reason]
+    return kind(message)
+
+
+@contextmanager
+def refusals() -> Iterator[None]:
+    try:
+        yield
+    except ResponseError as error:
+        if match := re.match(r"REFUSED (\w+)", str(error)):
+            raise refusal(match[1]) from None
+        raise
+
+
+def _read(name: str) -> str:
+    return (files(__package__) / "lua" / f"{name}.lua").read_text(encoding="utf-8")
+
+
+def _includes(source: str) -> Iterator[str]:
+    for library in re.findall(r"^--include (\w+)", source, re.MULTILINE):
+        yield from _includes(_read(f"lib/{library}"))
+        yield library

@@ -1,0 +1,108 @@
+"""Background work: the locks that keep runs apart, and the claims on guesses."""
+
+import logging
+import secrets
+import threading
+import time
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+from whoknows.errors import Unavailable
+from whoknows.store import keys, projects
+from whoknows.store.connection import Project, Store, flat
+from whoknows.store.scripts import NoSuchProject
+
+if TYPE_CHECKING:
+    from whoknows.learning.verification import Judgement
+
+log = logging.getLogger(__name__)
+
+# A dead worker's lock or claim is free again after this long. A live one renews it in a fifth.
+HOLD_MS = 10_000
+MESSAGE_LOST_MS = 5_000
+INACTIVE_MS = 15 * 60_000
+# The pause before a failed task runs again doubles from the first to the longest.
+FIRST_PAUSE_MS, LONGEST_PAUSE_MS = 1_000, 300_000
+
+
+@dataclass(frozen=True)
+class Lock:
+    """Scripts that write under a lock check its token, so a stalled holder can do no harm."""
+
+    project: Project
+    name: str
+    token: str
+
+    @classmethod
+    def new(cls, project: Project, name: str) -> "Lock":
+        return cls(project, name, secrets.token_hex(8))
+
+    def take(self) -> bool:
+        return bool(self.project.run("lock", self.name, self.token, HOLD_MS))
+
+    def renew(self) -> None:
+        self.project.run("lock", self.name, self.token, HOLD_MS, "renew")
+
+    def finish(self, error: str = "") -> None:
+        self.project.run("finish", self.name, self.token, error, FIRST_PAUSE_MS, LONGEST_PAUSE_MS)
+
+
+@contextmanager
+def renewing(renew: Callable[[], object]) -> Iterator[None]:
+    """Keep a lock or a claim for as long as the block runs."""
+    ended = threading.Event()
+
+    def keep() -> None:
+        while not ended.wait(HOLD_MS / 5000):
+            try:
+                renew()
+            except Exception as error:  # The block itself meets the same fault, and reports it.
+                log.warning("could not renew a lock: %s", error)
+
+    threading.Thread(target=keep, daemon=True).start()
+    try:
+        yield
+    finally:
+        ended.set()
+
+
+@contextmanager
+def items_lock(project: Project, patience: float) -> Iterator[Lock]:
+    """Items are added by one import at a time, as each stages them past the end of the pool."""
+    lock, deadline = Lock.new(project, "items"), time.monotonic() + patience
+    while not lock.take():
+        if time.monotonic() > deadline:
+            raise Unavailable("another import into this project is still running")
+        time.sleep(0.02)
+    try:
+        with renewing(lock.renew):
+            yield lock
+    finally:
+        lock.finish()
+
+
+def claim_guesses(project: Project, count: int) -> list[int]:
+    """The ordinals of the oldest guesses that no other worker is verifying."""
+    return [int(ordinal) for ordinal in project.run("claim_guesses", count, HOLD_MS)]
+
+
+def keep_guesses(project: Project, ordinals: Sequence[int]) -> None:
+    project.run("claim_guesses", 0, HOLD_MS, *ordinals)
+
+
+def record_verdicts(project: Project, verdicts: "dict[int, Judgement]") -> None:
+    project.run("judge", *flat((ordinal, *map(int, j)) for ordinal, j in verdicts.items()))
+
+
+def sweep(store: Store, seconds: float) -> None:
+    """Look over every project, unless another worker has in the last half of these seconds."""
+    if not store.redis.set(keys.SWEEPING, 1, nx=True, px=round(seconds * 500)):
+        return
+    store.redis.set(keys.SWEPT_AT, store.now())
+    for project in store.projects():
+        try:
+            project.run("sweep", MESSAGE_LOST_MS, INACTIVE_MS)
+        except NoSuchProject:
+            projects.delete(project)
