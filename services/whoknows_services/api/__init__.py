@@ -1,0 +1,1 @@
+"""The REST API. Handlers only authorise, load and delegate."""

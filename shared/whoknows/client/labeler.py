@@ -1,0 +1,78 @@
+"""A labeler's side of the service."""
+
+import time
+from collections.abc import Callable
+from typing import Self
+
+from whoknows.client.session import Session
+from whoknows.schemas.answers import Answer
+from whoknows.schemas.items import ShownItem
+from whoknows.schemas.members import Me, MemberToken
+from whoknows.schemas.queries import Queries, Query
+
+Decide = Callable[[ShownItem], Answer | str | None]
+"""Gives a class where it is sure, None where it does not know, or a whole `Answer`."""
+
+WAIT_SECONDS = {"learning": 0.25, "leased": 1.0, "paused": 5.0}
+
+
+class Labeler(Session):
+    """Every call but `join` is safe to repeat, and is repeated through an outage."""
+
+    @classmethod
+    def join(cls, url: str, invite: str, name: str) -> Self:
+        """Become a new labeler, by an invite's token."""
+        with Session(url, invite) as session:
+            reply = session.send("POST", "/v1/join", {"name": name}, repeatable=False)
+        return cls(url, MemberToken.model_validate_json(reply.content).token)
+
+    def me(self) -> Me:
+        return Me.model_validate_json(self.send("GET", "/v1/me").content)
+
+    def queries(self, count: int = 1) -> Queries:
+        """Hold `count` queries. Those already held come back first."""
+        reply = self.send("POST", "/v1/queries", {"count": count})
+        return Queries.model_validate_json(reply.content)
+
+    def answer(self, query: Query, answer: Answer | str | None) -> None:
+        self._answer(query, answer, 0)
+
+    def answer_and_next(self, query: Query, answer: Answer | str | None, count: int = 1) -> Queries:
+        """`answer` and `queries` in one request."""
+        return Queries.model_validate_json(self._answer(query, answer, count))
+
+    def skip(self, query: Query) -> None:
+        self.send("POST", f"/v1/queries/{query.id}/skip")
+
+    def undo(self, query: Query) -> Query:
+        """Take an answer back. Returns the new query for the same item."""
+        reply = self.send("POST", f"/v1/queries/{query.id}/undo")
+        return Queries.model_validate_json(reply.content).queries[0]
+
+    def image(self, item: ShownItem) -> bytes:
+        """The bytes of an item's uploaded image."""
+        return self.send("GET", f"/v1/projects/{self.me().project}/images/{item.image}").content
+
+    def work(self, decide: Decide, limit: int | None = None) -> int:
+        """Answer until the project is done, or `limit` times. Returns the number of answers."""
+        answered, reply = 0, None
+        while answered != limit:
+            reply = reply or self.queries()
+            if reply.status == "done":
+                break
+            if reply.reason is not None:
+                time.sleep(WAIT_SECONDS[reply.reason])
+                reply = None
+                continue
+            query, answered = reply.queries[0], answered + 1
+            if answered == limit:
+                self.answer(query, decide(query.item))
+            else:
+                reply = self.answer_and_next(query, decide(query.item))
+        return answered
+
+    def _answer(self, query: Query, answer: Answer | str | None, count: int) -> bytes:
+        if not isinstance(answer, Answer):
+            answer = Answer(label=answer, sure=answer is not None)
+        body, path = answer.model_dump(exclude_none=True), f"/v1/queries/{query.id}/answer"
+        return self.send("PUT", path, body, params={"next": count or None}).content

@@ -1,0 +1,230 @@
+"""One project, as its operator works with it."""
+
+import io
+import time
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextlib import closing
+from functools import partial
+from itertools import islice
+from os import PathLike
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import TYPE_CHECKING, Any, TypeVar
+from urllib.parse import quote
+
+import httpx
+from pydantic import TypeAdapter
+
+from whoknows.client.session import Session
+from whoknows.errors import InvalidInput, Unavailable
+from whoknows.formats import pack_folder
+from whoknows.schemas.answers import AnswerPage, AnswerRecord
+from whoknows.schemas.items import Import, ItemPage, ItemsAdded, LabelledItem, Prediction
+from whoknows.schemas.members import InviteToken, KnowledgeBase, Member, MemberToken, Role
+from whoknows.schemas.projects import ProjectChange, ProjectStatus
+
+if TYPE_CHECKING:
+    from pandas import DataFrame
+    from sklearn.pipeline import Pipeline
+
+T = TypeVar("T")
+
+ITEMS_PER_CALL = 5000
+POLL_SECONDS = 0.05
+UPLOAD_CHUNK = 1 << 20
+
+
+class Project:
+    def __init__(self, session: Session, id: str) -> None:
+        self.session, self.id = session, id
+
+    def status(self) -> ProjectStatus:
+        return self._call(ProjectStatus, "GET", "")
+
+    def wait(self, timeout: float = 600) -> ProjectStatus:
+        """Wait until the labels reflect every answer."""
+        deadline, pause = time.monotonic() + timeout, 0.005
+        while (status := self.status()).pending:
+            if time.monotonic() > deadline:
+                cause = "; ".join(status.errors.values()) or "is a worker running?"
+                raise Unavailable(f"background work is still due after {timeout:g} s: {cause}")
+            time.sleep(pause)
+            pause = min(1.5 * pause, 5 * POLL_SECONDS)
+        return status
+
+    def change(self, **changes: Any) -> ProjectStatus:
+        """Set `name`, `strategy`, `guidelines`, `paused`, or any of the settings."""
+        plain = {
+            field: changes.pop(field) for field in ProjectChange.model_fields if field in changes
+        }
+        return self._call(ProjectStatus, "PATCH", "", {"settings": changes} | plain)
+
+    def delete(self) -> None:
+        self._call(object, "DELETE", "")
+
+    def add_class(self, name: str, description: str = "") -> None:
+        body = {"name": name, "description": description}
+        self._call(object, "POST", "/classes", body, repeatable=False)
+
+    def change_class(
+        self, name: str, *, rename_to: str | None = None, description: str | None = None
+    ) -> None:
+        body = {"name": name, "rename_to": rename_to, "description": description}
+        self._call(object, "PATCH", "/classes", body, repeatable=False)
+
+    def merge_classes(self, name: str, into: str) -> None:
+        self._call(object, "POST", "/classes/merge", {"name": name, "into": into}, repeatable=False)
+
+    def add_items(self, items: Iterable[Mapping[str, Any]]) -> ItemsAdded:
+        """Add items shaped as in the REST call. Each 5,000 go in together or not at all."""
+        total, remaining = ItemsAdded(added=0, existing=0), iter(items)
+        while part := list(islice(remaining, ITEMS_PER_CALL)):
+            reply = self._call(ItemsAdded, "POST", "/items", {"items": part})
+            total.added += reply.added
+            total.existing += reply.existing
+        return total
+
+    def import_frame(self, frame: "DataFrame", **options: Any) -> Import:
+        """Import a data frame, whose columns are recognised as a file's are."""
+        with TemporaryDirectory() as folder:
+            frame.rename(columns=str).to_parquet(path := Path(folder, "frame.parquet"), index=False)
+            return self.import_file(path, **options)
+
+    def import_file(
+        self,
+        path: str | PathLike[str],
+        *,
+        dry_run: bool = False,
+        progress: Callable[[Import], None] = lambda _: None,
+        **options: Any,
+    ) -> Import:
+        """Import a file or a folder of images, and wait for it. `options` are `ReadOptions`."""
+        path = Path(path)
+        if path.is_dir():
+            with TemporaryDirectory() as folder:
+                pack_folder(path, packed := Path(folder, f"{path.resolve().name}.zip"))
+                return self.import_file(packed, dry_run=dry_run, progress=progress, **options)
+        if not path.is_file():
+            raise InvalidInput(f"there is no file {path}")
+        params = {"filename": path.name, "dry_run": dry_run, **options}
+        job = self._call(Import, "POST", "/imports", params=params, upload=partial(pieces, path))
+        while job.status in ("queued", "running"):
+            progress(job)
+            time.sleep(POLL_SECONDS)
+            job = self._call(Import, "GET", f"/imports/{job.id}")
+        if job.error is not None:
+            raise InvalidInput(job.error)
+        return job
+
+    def items(self, **filters: Any) -> Iterator[LabelledItem]:
+        """Items with their labels and histories, by `state`, `source`, `label` or `search`."""
+        start: int | None = 0
+        while start is not None:
+            page = self._call(ItemPage, "GET", "/items", params={**filters, "start": start})
+            yield from page.items
+            start = page.next
+
+    def item(self, id: str) -> LabelledItem:
+        return self._call(LabelledItem, "GET", "/item", params={"id": id})
+
+    def remove_items(self, ids: Iterable[str]) -> None:
+        self._call(object, "POST", "/items/remove", {"items": list(ids)}, repeatable=False)
+
+    def review(self, item: str, label: str) -> None:
+        self._call(object, "POST", "/review", {"item": item, "label": label})
+
+    def reopen(self, ids: Iterable[str]) -> None:
+        self._call(object, "POST", "/review/reopen", {"items": list(ids)})
+
+    def add_labeler(self, name: str, *, price: float = 1, role: Role = "labeler") -> MemberToken:
+        body = {"name": name, "price": price, "role": role}
+        return self._call(MemberToken, "POST", "/labelers", body, repeatable=False)
+
+    def invite(self, name: str = "invite", *, price: float = 1, days: float = 14) -> InviteToken:
+        body = {"name": name, "price": price, "days": days}
+        return self._call(InviteToken, "POST", "/invites", body, repeatable=False)
+
+    def labelers(self) -> list[Member]:
+        found: list[Member] = []
+        while page := self._call(list[Member], "GET", "/labelers", params={"start": len(found)}):
+            found += page
+        return found
+
+    def change_labeler(self, id: str, **changes: Any) -> Member:
+        """Set `price`, `paused` or `excluded`."""
+        return self._call(Member, "PATCH", _labeler(id), changes)
+
+    def rotate_token(self, id: str) -> MemberToken:
+        return self._call(MemberToken, "POST", f"{_labeler(id)}/token")
+
+    def revoke_token(self, id: str) -> None:
+        self._call(object, "DELETE", f"{_labeler(id)}/token")
+
+    def erase_name(self, id: str) -> Member:
+        return self._call(Member, "DELETE", f"{_labeler(id)}/name", repeatable=False)
+
+    def knowledge_base(self, id: str) -> KnowledgeBase:
+        """A labeler's whole B+ and B−."""
+        whole = KnowledgeBase(b_plus=[], b_minus=[], next=0)
+        while whole.next is not None:
+            path, params = f"{_labeler(id)}/knowledge", {"start": whole.next}
+            page = self._call(KnowledgeBase, "GET", path, params=params)
+            whole.b_plus += page.b_plus
+            whole.b_minus += page.b_minus
+            whole.next = page.next
+        return whole
+
+    def log(self) -> Iterator[AnswerRecord]:
+        """Every answer in full, undone ones too."""
+        start: int | None = 0
+        while start is not None:
+            page = self._call(AnswerPage, "GET", "/log", params={"start": start})
+            yield from page.answers
+            start = page.next
+
+    def export(self, what: str = "labels", format: str | None = "csv") -> Iterator[bytes]:
+        """The `labels` or the `answers` in a format, or the `model`, as a stream."""
+        return download(self.session, f"/v1/projects/{self.id}/{what}", {"format": format})
+
+    def labels(self) -> "DataFrame":
+        return self._frame("labels")
+
+    def answers(self) -> "DataFrame":
+        return self._frame("answers")
+
+    def predict(self, items: Iterable[str | Mapping[str, Any]]) -> list[Prediction]:
+        """Label texts, or items shaped as in the REST call, with the trained learner."""
+        body = {"items": [{"text": item} if isinstance(item, str) else item for item in items]}
+        return self._call(dict[str, list[Prediction]], "POST", "/predict", body)["predictions"]
+
+    def model(self) -> "Pipeline":
+        """The trained learner with its features, as a scikit-learn pipeline."""
+        from whoknows.model import load_model
+
+        return load_model(b"".join(self.export("model", None)))
+
+    def _frame(self, what: str) -> "DataFrame":
+        import pandas
+
+        return pandas.read_parquet(io.BytesIO(b"".join(self.export(what, "parquet"))))
+
+    def _call(self, reply: type[T], method: str, path: str, body: object = None, **how: Any) -> T:
+        response = self.session.send(method, f"/v1/projects/{self.id}{path}", body, **how)
+        return TypeAdapter(reply).validate_json(response.content)
+
+
+def pieces(path: Path) -> Iterator[bytes]:
+    with path.open("rb") as file:
+        yield from iter(partial(file.read, UPLOAD_CHUNK), b"")
+
+
+def download(session: Session, path: str, params: dict[str, Any] | None = None) -> Iterator[bytes]:
+    with closing(session.send("GET", path, params=params, stream=True)) as response:
+        try:
+            yield from response.iter_bytes()
+        except httpx.TransportError as failure:
+            raise Unavailable(f"the download was cut short: {failure}") from None
+
+
+def _labeler(id: str) -> str:
+    return f"/labelers/{quote(id, safe='')}"

@@ -1,0 +1,89 @@
+"""HTTP with a token, safe retries, and the service's errors raised as this package's."""
+
+import random
+import time
+from collections.abc import Callable, Iterable
+from typing import Any, Self
+
+import httpx
+import msgspec
+
+from whoknows.errors import InvalidInput, Unavailable, WhoknowsError
+
+ERRORS = {kind.code: kind for kind in WhoknowsError.__subclasses__()}
+# The request never left, so it can be sent again whatever it does.
+NOT_SENT = (httpx.ConnectError, httpx.ConnectTimeout, httpx.PoolTimeout)
+TRY_AGAIN = (502, 503, 504)
+
+
+class Session:
+    """`patience` is how many seconds a call keeps trying through an outage."""
+
+    def __init__(self, url: str, token: str, *, patience: float = 60) -> None:
+        if not (token.isascii() and token.isprintable() and token.strip()):
+            raise InvalidInput("the token is empty, or has characters that no token has")
+        if not url.startswith(("http://", "https://")):
+            raise InvalidInput(f"the service's address must start with http:// or https://: {url}")
+        self.url, self.patience = url.rstrip("/"), patience
+        self._http = httpx.Client(
+            base_url=self.url,
+            headers={"Authorization": f"Bearer {token.strip()}"},
+            timeout=httpx.Timeout(300, connect=5),
+            # Loading certificates takes longer than most commands, and plain HTTP needs none.
+            verify=url.startswith("https://"),
+        )
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        self._http.close()
+
+    def send(
+        self,
+        method: str,
+        path: str,
+        body: object = None,
+        *,
+        params: dict[str, Any] | None = None,
+        upload: Callable[[], Iterable[bytes]] | None = None,
+        repeatable: bool = True,
+        stream: bool = False,
+    ) -> httpx.Response:
+        """A call that is not `repeatable` is sent again only where it surely had no effect."""
+        deadline, pause = time.monotonic() + self.patience, 0.05
+        params = {name: value for name, value in (params or {}).items() if value is not None}
+        json = None if body is None else msgspec.json.encode(body)
+        headers = {"Content-Type": "application/json"} if json else None
+        while True:
+            content = upload() if upload else json
+            request = self._http.build_request(
+                method, path, params=params, content=content, headers=headers
+            )
+            try:
+                response = self._http.send(request, stream=stream)
+                if response.is_success:
+                    return response
+                error, status = _error(response), response.status_code
+                again = status == 429 or (repeatable and status in TRY_AGAIN)
+            except httpx.TransportError as failure:
+                error = Unavailable(f"cannot reach {self.url}: {failure or type(failure).__name__}")
+                again = repeatable or isinstance(failure, NOT_SENT)
+            if not again or time.monotonic() + pause > deadline:
+                raise error
+            time.sleep(pause * random.uniform(0.5, 1))
+            pause = min(2 * pause, 2)
+
+
+def _error(response: httpx.Response) -> WhoknowsError:
+    response.read()
+    try:
+        body = response.json()
+        return ERRORS.get(body["code"], WhoknowsError)(body["message"])
+    except (ValueError, KeyError, TypeError):  # A proxy, or another program, has answered.
+        return Unavailable(
+            f"{response.url} answered {response.status_code} {response.reason_phrase}"
+        )
