@@ -1,0 +1,35 @@
+"""The `whoknows` command. Each command imports what it needs when it runs, to start quickly."""
+
+import sys
+
+import typer
+
+from whoknows.errors import WhoknowsError
+from whoknows_services.cli import export, importing, labeler, project, serve, status
+
+app = typer.Typer(
+    help="Crowd labeling that learns what each labeler knows.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+)
+app.command()(serve.serve)
+app.command()(serve.api)
+app.command()(serve.worker)
+app.add_typer(project.app, name="project")
+app.command("import")(importing.import_file)
+app.add_typer(labeler.app, name="labeler")
+app.command()(status.status)
+app.command()(export.export)
+
+
+def main() -> None:
+    try:
+        app(prog_name="whoknows")
+    except WhoknowsError as error:
+        sys.exit(f"error: {error}")
+    except OSError as error:
+        sys.exit(
+            f"error: {error.filename}: {error.strerror}" if error.filename else f"error: {error}"
+        )

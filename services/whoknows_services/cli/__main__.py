@@ -1,0 +1,3 @@
+from whoknows_services.cli import main
+
+main()

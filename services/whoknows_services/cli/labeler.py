@@ -1,0 +1,107 @@
+"""`whoknows labeler`: who may answer, and how."""
+
+from typing import Annotated
+
+import typer
+
+from whoknows_services.cli.common import (
+    DEFAULT_URL,
+    AsJson,
+    ProjectName,
+    Token,
+    Url,
+    open_project,
+    plain,
+    print_table,
+)
+
+app = typer.Typer(help="Add, invite, pause and exclude labelers.", no_args_is_help=True)
+
+Price = Annotated[float, typer.Option(help="What one answer costs.")]
+LabelerId = Annotated[str, typer.Argument(metavar="LABELER", help="The labeler's id.")]
+
+
+@app.command()
+def add(
+    project: ProjectName,
+    name: str,
+    price: Price = 1,
+    reviewer: Annotated[
+        bool, typer.Option("--reviewer", help="It may review, not answer.")
+    ] = False,
+    as_json: AsJson = False,
+    url: Url = DEFAULT_URL,
+    token: Token = None,
+) -> None:
+    """Add a labeler, and print its token."""
+    found = open_project(project, url, token)
+    added = found.add_labeler(name, price=price, role="reviewer" if reviewer else "labeler")
+    typer.echo(f"Added {plain(added.id)}. Its token is shown only now:", err=True)
+    typer.echo(added.model_dump_json() if as_json else added.token)
+
+
+@app.command()
+def invite(
+    project: ProjectName,
+    price: Price = 1,
+    days: Annotated[float, typer.Option(help="How long the link admits people.")] = 14,
+    url: Url = DEFAULT_URL,
+    token: Token = None,
+) -> None:
+    """Print a link by which any number of people can join."""
+    found = open_project(project, url, token)
+    typer.echo(f"{found.session.url}/label#invite={found.invite(price=price, days=days).token}")
+
+
+@app.command("list")
+def list_labelers(project: ProjectName, url: Url = DEFAULT_URL, token: Token = None) -> None:
+    """List a project's labelers and reviewers."""
+    rows = (
+        (
+            *(m.id, m.role, m.answers, m.sure_answers, m.guesses, m.dont_know, f"{m.spent:,.2f}"),
+            ", ".join(state for state in ("paused", "excluded", "flagged") if getattr(m, state)),
+        )
+        for m in open_project(project, url, token).labelers()
+    )
+    print_table(["id", "role", "answers", "sure", "guesses", "don't know", "spent", ""], rows)
+
+
+@app.command()
+def edit(
+    project: ProjectName,
+    labeler: LabelerId,
+    price: float | None = None,
+    paused: Annotated[bool | None, typer.Option("--pause/--resume")] = None,
+    excluded: Annotated[
+        bool | None, typer.Option("--exclude/--include", help="Set its answers aside, or not.")
+    ] = None,
+    url: Url = DEFAULT_URL,
+    token: Token = None,
+) -> None:
+    """Pause a labeler, exclude its answers, or change its price."""
+    found = open_project(project, url, token)
+    found.change_labeler(labeler, price=price, paused=paused, excluded=excluded)
+
+
+@app.command()
+def rotate(
+    project: ProjectName, labeler: LabelerId, url: Url = DEFAULT_URL, token: Token = None
+) -> None:
+    """Print a new token for a labeler. Its former one stops working."""
+    typer.echo(open_project(project, url, token).rotate_token(labeler).token)
+
+
+@app.command()
+def revoke(
+    project: ProjectName, labeler: LabelerId, url: Url = DEFAULT_URL, token: Token = None
+) -> None:
+    """End a labeler's token. Its answers stay."""
+    open_project(project, url, token).revoke_token(labeler)
+
+
+@app.command()
+def erase(
+    project: ProjectName, labeler: LabelerId, url: Url = DEFAULT_URL, token: Token = None
+) -> None:
+    """Erase a labeler's name, and print its new id. Its answers stay."""
+    typer.echo(open_project(project, url, token).erase_name(labeler).id)

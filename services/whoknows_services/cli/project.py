@@ -1,0 +1,168 @@
+"""`whoknows project`: the life of a project, its classes and its items."""
+
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+from whoknows_services.cli.common import (
+    DEFAULT_URL,
+    ProjectName,
+    Token,
+    Url,
+    assignments,
+    connect,
+    open_project,
+    print_table,
+)
+
+app = typer.Typer(help="Create, change and delete projects.", no_args_is_help=True)
+
+Strategy = Annotated[str | None, typer.Option(help="crowd, eial, pial, inal, tral or rand.")]
+Guidelines = Annotated[Path | None, typer.Option(help="A text file that labelers are shown.")]
+Settings = Annotated[
+    list[str] | None, typer.Option("--set", metavar="NAME=VALUE", help="A setting, as budget=500.")
+]
+Items = Annotated[list[str], typer.Argument(metavar="ITEM...", help="Item ids.")]
+
+
+@app.command()
+def create(
+    name: str,
+    classes: Annotated[
+        list[str],
+        typer.Option(help="The classes, with commas between, or the option once for each."),
+    ],
+    strategy: Strategy = None,
+    guidelines: Guidelines = None,
+    settings: Settings = None,
+    url: Url = DEFAULT_URL,
+    token: Token = None,
+) -> None:
+    """Create a project, and print its id."""
+    project = connect(url, token).create_project(
+        name,
+        classes[0].split(",") if len(classes) == 1 else classes,
+        **_changes(strategy, guidelines, settings),
+    )
+    typer.echo(project.id)
+
+
+@app.command("list")
+def list_projects(url: Url = DEFAULT_URL, token: Token = None) -> None:
+    """List the projects."""
+    rows = (
+        (p.id, p.name, p.strategy, f"{p.items:,}", f"{p.settled:,}", f"{p.answers:,}")
+        for p in connect(url, token).projects()
+    )
+    print_table(["id", "name", "strategy", "items", "settled", "answers"], rows)
+
+
+@app.command()
+def edit(
+    project: ProjectName,
+    name: str | None = None,
+    strategy: Strategy = None,
+    guidelines: Guidelines = None,
+    settings: Settings = None,
+    url: Url = DEFAULT_URL,
+    token: Token = None,
+) -> None:
+    """Change a project's name, strategy, guidelines or settings."""
+    changes = {"name": name} | _changes(strategy, guidelines, settings)
+    open_project(project, url, token).change(**changes)
+
+
+@app.command()
+def pause(project: ProjectName, url: Url = DEFAULT_URL, token: Token = None) -> None:
+    """Hand out no more queries. Answers to open ones are still taken."""
+    open_project(project, url, token).change(paused=True)
+
+
+@app.command()
+def resume(project: ProjectName, url: Url = DEFAULT_URL, token: Token = None) -> None:
+    """Hand out queries again."""
+    open_project(project, url, token).change(paused=False)
+
+
+@app.command()
+def delete(
+    project: ProjectName,
+    yes: Annotated[bool, typer.Option("--yes", help="Do not ask.")] = False,
+    url: Url = DEFAULT_URL,
+    token: Token = None,
+) -> None:
+    """Delete a project for good."""
+    found = open_project(project, url, token)
+    if not yes:
+        typer.confirm(f"Delete {project} and its {found.status().answers:,} answers?", abort=True)
+    found.delete()
+
+
+@app.command()
+def add_class(
+    project: ProjectName,
+    name: str,
+    description: str = "",
+    url: Url = DEFAULT_URL,
+    token: Token = None,
+) -> None:
+    """Add a class."""
+    open_project(project, url, token).add_class(name, description)
+
+
+@app.command()
+def edit_class(
+    project: ProjectName,
+    name: str,
+    rename_to: str | None = None,
+    description: str | None = None,
+    url: Url = DEFAULT_URL,
+    token: Token = None,
+) -> None:
+    """Rename or describe a class."""
+    open_project(project, url, token).change_class(
+        name, rename_to=rename_to, description=description
+    )
+
+
+@app.command()
+def merge_classes(
+    project: ProjectName, name: str, into: str, url: Url = DEFAULT_URL, token: Token = None
+) -> None:
+    """End the class NAME, and count its answers as INTO."""
+    open_project(project, url, token).merge_classes(name, into)
+
+
+@app.command()
+def remove_items(
+    project: ProjectName, items: Items, url: Url = DEFAULT_URL, token: Token = None
+) -> None:
+    """Take items out of the pool."""
+    open_project(project, url, token).remove_items(items)
+
+
+@app.command()
+def review(
+    project: ProjectName, item: str, label: str, url: Url = DEFAULT_URL, token: Token = None
+) -> None:
+    """Decide an item's label."""
+    open_project(project, url, token).review(item, label)
+
+
+@app.command()
+def reopen(project: ProjectName, items: Items, url: Url = DEFAULT_URL, token: Token = None) -> None:
+    """Have labelers look at items again."""
+    open_project(project, url, token).reopen(items)
+
+
+def _changes(
+    strategy: str | None, guidelines: Path | None, settings: list[str] | None
+) -> dict[str, Any]:
+    changes = {"strategy": strategy} | assignments(settings)
+    if guidelines is not None:
+        import chardet
+
+        raw = guidelines.read_bytes()
+        changes["guidelines"] = raw.decode(chardet.detect(raw)["encoding"] or "utf-8", "replace")
+    return changes

@@ -1,0 +1,1 @@
+"""Running every part on one machine, for `serve` and `demo`."""

@@ -1,0 +1,87 @@
+"""Child processes that come back when they die, and never outlive their parent."""
+
+import logging
+import subprocess
+import threading
+import time
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field
+from pathlib import Path
+
+log = logging.getLogger(__name__)
+
+# It leads the children's process group and reads a pipe from this process. However this process
+# ends, kill -9 too, the pipe closes and the group goes with it.
+REAPER = 'read _; rm -rf -- "$0"; kill -KILL 0'
+RESTART_SECONDS = 1
+
+
+@dataclass(eq=False)
+class Child:
+    name: str
+    command: Sequence[str]
+    environment: Mapping[str, str] | None = None
+    descriptors: Sequence[int] = ()
+    grace: float = 10
+    """Seconds between being asked to stop and being killed."""
+    process: "subprocess.Popen[bytes]" = field(init=False)
+    started: float = field(init=False)
+
+
+class Children:
+    def __init__(self, scratch: Path) -> None:
+        """The `scratch` folder is removed along with the children."""
+        self.all: list[Child] = []
+        self._reaper = subprocess.Popen(
+            ["/bin/sh", "-c", REAPER, scratch], stdin=subprocess.PIPE, process_group=0
+        )
+        self._stopping = threading.Event()
+        self._guard = threading.Lock()
+
+    def start(self, child: Child) -> Child:
+        self._spawn(child)
+        self.all.append(child)
+        return child
+
+    def keep_alive(self) -> None:
+        threading.Thread(target=self._watch, daemon=True).start()
+
+    def stop(self) -> None:
+        """Stop the children, the last started first."""
+        self._stopping.set()
+        try:
+            while self.all:
+                self.stop_one(self.all[-1].name)
+        finally:
+            self._reaper.communicate()
+
+    def stop_one(self, name: str) -> Child:
+        with self._guard:
+            child = next(child for child in reversed(self.all) if child.name == name)
+            self.all.remove(child)
+        child.process.terminate()
+        with suppress(subprocess.TimeoutExpired):
+            child.process.wait(child.grace)
+        child.process.kill()
+        child.process.wait()
+        return child
+
+    def _spawn(self, child: Child) -> None:
+        child.started = time.monotonic()
+        child.process = subprocess.Popen(
+            child.command,
+            env=child.environment,
+            pass_fds=child.descriptors,
+            stdin=subprocess.DEVNULL,
+            process_group=self._reaper.pid,
+        )
+
+    def _watch(self) -> None:
+        while not self._stopping.wait(0.1):
+            with self._guard:
+                for child in self.all:
+                    code = child.process.poll()
+                    if code is not None and time.monotonic() - child.started > RESTART_SECONDS:
+                        log.warning("%s ended with status %s; starting it again", child.name, code)
+                        self._spawn(child)

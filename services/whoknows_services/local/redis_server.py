@@ -1,0 +1,72 @@
+"""Finding a Redis server, or installing one, and how to run it so that it loses nothing."""
+
+import asyncio
+import re
+import shutil
+import subprocess
+from collections.abc import Callable
+from pathlib import Path
+
+from filelock import FileLock
+from platformdirs import user_cache_path
+
+from whoknows.errors import Unavailable
+
+# The scripts use `#!lua` flags and BITPOS on bit ranges, which came with Redis 7.
+OLDEST = 7
+
+
+def find(announce: Callable[[str], None]) -> str:
+    """A server on PATH, or else conda-forge's, which is installed once into the user's cache."""
+    for name in ("redis-server", "valkey-server"):
+        if (path := shutil.which(name)) and _is_recent(path):
+            return path
+    prefix = user_cache_path("whoknows", ensure_exists=True) / "redis"
+    installed = str(prefix / "bin" / "redis-server")
+    with FileLock(prefix.with_suffix(".lock")):
+        if not _is_recent(installed):
+            announce(f"Installing Redis from conda-forge into {prefix}")
+            try:
+                asyncio.run(_install(prefix))
+            except Exception as error:
+                raise Unavailable(
+                    f"found no Redis {OLDEST} or newer, and could not install one "
+                    f"({str(error).partition(chr(10))[0]}); run `brew install redis` or "
+                    "`apt install redis-server`, or set WHOKNOWS_REDIS_URL"
+                ) from None
+    return installed
+
+
+def command(server: str, folder: Path, socket: Path) -> list[str]:
+    options = {
+        "port": 0,
+        "unixsocket": socket,
+        "unixsocketperm": 700,
+        "dir": folder,
+        "logfile": "redis.log",
+        "appendonly": "yes",
+        "appendfsync": "always",
+        "save": "",
+        "maxmemory-policy": "noeviction",
+    }
+    return [
+        server,
+        *(part for name, value in options.items() for part in (f"--{name}", str(value))),
+    ]
+
+
+def _is_recent(server: str) -> bool:
+    try:
+        banner = subprocess.run([server, "--version"], capture_output=True, text=True).stdout
+    except OSError:
+        return False
+    version = re.search(r"v=(\d+)\.", banner)
+    return version is not None and int(version[1]) >= OLDEST
+
+
+async def _install(prefix: Path) -> None:
+    from rattler import VirtualPackage, install, solve
+
+    wanted = [f"redis-server >={OLDEST}"]
+    records = await solve(["conda-forge"], wanted, virtual_packages=VirtualPackage.detect())
+    await install(records, prefix, show_progress=False)

@@ -1,0 +1,104 @@
+"""Redis, the API and a worker, started together and stopped together."""
+
+import json
+import os
+import socket
+import sys
+import tempfile
+import time
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager, suppress
+from dataclasses import dataclass
+from http.client import HTTPConnection
+from pathlib import Path
+
+from whoknows.errors import InvalidInput, Unavailable
+from whoknows.settings import Settings
+from whoknows_services.local import folder, redis_server
+from whoknows_services.local.children import Child, Children
+
+PYTHON = [sys.executable, "-P", "-m"]
+# Celery's warning is for servers. Here the worker runs as whoever typed the command.
+QUIET = "ignore:You're running the worker with superuser"
+EVERYWHERE = {"0.0.0.0": "127.0.0.1", "::": "::1"}
+
+
+@dataclass(frozen=True)
+class Service:
+    url: str
+    token: str
+    environment: dict[str, str]
+    """The variables with which one more API process or worker would join."""
+    children: Children
+
+
+@contextmanager
+def running(
+    data: Path, host: str, port: int, settings: Settings, announce: Callable[[str], None]
+) -> Iterator[Service]:
+    data = data.resolve()
+    with ExitStack() as stack:
+        lock = stack.enter_context(folder.claimed(data))
+        listener = stack.enter_context(_listen(host, port))
+        token = settings.admin_token.get_secret_value() if settings.admin_token else None
+        token = token or folder.stored_token(data) or folder.make_token(data)
+
+        # A socket's path holds about 100 bytes, which the data folder's may exceed.
+        scratch = Path(tempfile.mkdtemp(prefix="whoknows-"))
+        children = Children(scratch)
+        stack.callback(children.stop)
+        variables = {
+            "WHOKNOWS_ADMIN_TOKEN": token,
+            "WHOKNOWS_REDIS_URL": settings.redis_url or f"unix://{scratch / 'redis.sock'}",
+            "WHOKNOWS_BLOB_URL": os.environ.get("WHOKNOWS_BLOB_URL") or str(data / "blobs"),
+        }
+        if settings.redis_url is None:
+            server = redis_server.find(announce)
+            command = redis_server.command(server, data / "redis", scratch / "redis.sock")
+            children.start(Child("Redis", command, descriptors=[lock], grace=60))
+
+        environment = os.environ | variables | {"PYTHONWARNINGS": QUIET}
+        api = [*PYTHON, "whoknows_services.api", str(listener.fileno())]
+        for _ in range(settings.api_processes):
+            children.start(Child("the API", api, environment, [listener.fileno()]))
+        host, port = EVERYWHERE.get(host, host), listener.getsockname()[1]
+        _await_ready(host, port, children, data, own_redis=settings.redis_url is None)
+        # A task that is cut short runs again, so the worker need not be waited for long.
+        children.start(Child("the worker", [*PYTHON, "whoknows_workers"], environment, grace=2))
+        children.keep_alive()
+        address = f"[{host}]" if ":" in host else host
+        yield Service(f"http://{address}:{port}", token, variables, children)
+
+
+def _listen(host: str, port: int) -> socket.socket:
+    family = socket.AF_INET6 if ":" in host else socket.AF_INET
+    try:
+        listener = socket.create_server((host, port), family=family, backlog=2048)
+    except OSError as error:
+        cause = str(error.strerror).partition(" (while")[0]
+        raise InvalidInput(f"cannot listen on {host}:{port}: {cause}") from None
+    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)  # Connections inherit it.
+    return listener
+
+
+def _await_ready(host: str, port: int, children: Children, data: Path, own_redis: bool) -> None:
+    """Our own Redis gets all the time it needs to load its data, and another's a few seconds."""
+    refusals = 0
+    while True:
+        for child in children.all:
+            if child.process.poll() is not None:
+                hint = f"; see {data / 'redis' / 'redis.log'}" if child.name == "Redis" else ""
+                raise Unavailable(f"{child.name} did not start{hint}")
+        connection = HTTPConnection(host, port, timeout=5)
+        with suppress(OSError):
+            connection.request("GET", "/readyz")
+            reply = connection.getresponse()
+            if reply.status == 200:
+                return connection.close()
+            refusals += 1
+            if reply.status != 503:
+                raise Unavailable(json.load(reply)["message"])
+            if not own_redis and refusals > 30:
+                raise Unavailable("cannot use the Redis at WHOKNOWS_REDIS_URL")
+        connection.close()
+        time.sleep(0.1)
