@@ -1,4 +1,5 @@
 import io
+import itertools
 import json
 import zipfile
 
@@ -11,12 +12,12 @@ from whoknows.formats import ReadOptions, read
 @pytest.fixture(scope="session")
 def stored(tmp_path_factory):
     """Stores content as an upload is stored: under a name that tells nothing."""
-    folder = tmp_path_factory.mktemp("uploads")
+    folder, numbers = tmp_path_factory.mktemp("uploads"), itertools.count()
 
     def store(content):
         if isinstance(content, list):
             content = "".join(json.dumps(record) + "\n" for record in content)
-        path = folder / f"upload{len(list(folder.iterdir()))}"
+        path = folder / f"upload{next(numbers)}"
         path.write_bytes(content.encode() if isinstance(content, str) else content)
         return path
 

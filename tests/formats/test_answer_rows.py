@@ -68,6 +68,11 @@ def test_a_wide_table_may_bring_its_texts(reading, said):
     assert said(read) == [(first.id, "rater1", "a"), (second.id, "rater2", "b")]
 
 
+def test_remarks_beside_a_wide_table_are_nobodys_answers(reading, said):
+    read = reading("item,rater1,rater2,ann,remarks\n1,a,,a,checked\n")
+    assert said(read) == [("1", "rater1", "a"), ("1", "ann", "a")]
+
+
 def test_a_file_of_items_is_no_file_of_answers(stored):
     with pytest.raises(InvalidInput, match="hold no answers"):
         read_answers(stored("id,text,label\n1,a,b\n"), "items.csv")

@@ -84,6 +84,7 @@ def test_quotes_that_open_a_tsv_cell_are_text(items):
         ("5.1,3.5,setosa\n4.9,3.0,setosa\n", "Row 1 looks like data"),
         ("id,x,y\na,1,2\nb,3,4\nTotal,4,6\n", "Row 4 looks like totals"),
         ("x,y\ncm,kg\n1,2\n3,4\n5,6\n", "Row 2 looks like units"),
+        ("id,x,y\n,,kg\na,1,2\nb,3,4\nc,5,6\n", "Row 2 looks like units"),
         ("x,x\n1,2\n", "Two columns are named 'x'"),
         (bytes(range(256)), "is not text"),
     ],
@@ -111,6 +112,10 @@ def test_progress_rises_to_one_on_every_pass(reading):
 def test_plain_text_has_one_item_a_line(reading):
     read = reading('text\r\n\r\n a, "b" \r\n', "notes.txt")
     assert [(number, item.text) for number, item in read.items()] == [(1, "text"), (3, ' a, "b" ')]
+
+
+def test_excels_unicode_text_is_a_table(items):
+    assert items("id\ttext\r\na\tb\r\n".encode("utf-16"), "book.txt") == [Item("a", "b")]
 
 
 @settings(derandomize=True, max_examples=150, deadline=None)

@@ -24,7 +24,9 @@ def column(items):
         (["08123", "10115"], ["08123", "10115"]),
         (["EU", "NA", "nan", "ASIA"], ["EU", "NA", "nan", "ASIA"]),
         (["TRUE", "false"], ["true", "false"]),
-        (["2024-05-01", "1.2.3"], ["2024-05-01", "1.2.3"]),
+        (["2024-05-01", *["1.5.2024"] * 5], ["2024-05-01", *["1.5.2024"] * 5]),
+        (["05", "2.5"], [5, 2.5]),
+        (["small", "large", "1,5"], ["small", "large", "1,5"]),
     ],
 )
 def test_cells_are_numbers_categories_or_blanks(column, cells, expected):

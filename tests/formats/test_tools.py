@@ -73,6 +73,8 @@ def test_prodigy_choices(reading, said):
     read = reading(records, "db.jsonl", classes=["cat", "dog"])
     assert list(read.items()) == [(1, Item("-7", "purrs", meta={"page": 2}))]
     assert said(read) == [("-7", "ann", "cat")]
+    with pytest.raises(InvalidInput, match="Row 4: answer should be accept, reject or ignore"):
+        reading([*records, {**task, "answer": "Accept."}], "db.jsonl")
 
 
 def test_a_prodigy_reject_names_a_class_only_between_two(reading, said):

@@ -45,6 +45,7 @@ _DETAILS: Final[dict[str, tuple[str, Callable[[Any, str], Any]]]] = {
     "difficulty": ("difficulty", _measure),
     "verdict": ("verdict", as_name),
     "harderthan": ("harder_than", as_text),
+    "easierthan": ("easier_than", as_text),
     "answeredat": ("answered_at", as_name),
     "purpose": ("purpose", as_name),
     "overbudget": ("over_budget", as_flag),
@@ -140,8 +141,7 @@ def read_wide(roles: Roles) -> Reading:
     roles.settle("gold", roles.free(names.GOLD))
     find_shown(roles)
     has_items = any(map(roles.all, (*SHOWN, "feature")))
-    alike = [column for column in roles.free() if _ONE_LABELER.fullmatch(roles.keys[column])]
-    labelers = alike if has_items and len(alike) > 1 else roles.free()
+    labelers = _labeler_columns(roles)
     if len(labelers) < 2 and roles.source.options.format != "cleanlab":
         raise InvalidInput(
             f"The columns {names.listed(sheet.names)} hold no answers. Those need the columns "
@@ -174,6 +174,17 @@ def read_wide(roles: Roles) -> Reading:
                 raise at_row(number, error) from None
 
     return with_answers(roles, rows, "cleanlab", answers, repeats=False)
+
+
+def _labeler_columns(roles: Roles) -> list[int]:
+    """All that are free. But beside columns named like labelers, others must share their labels."""
+    free = roles.free()
+    named = [column for column in free if _ONE_LABELER.fullmatch(roles.keys[column])]
+    if len(named) < 2:
+        return free
+    values = {column: set(map(str, roles.sheet.values(column))) for column in free}
+    labels = set[str]().union(*(values[column] for column in named))
+    return [column for column in free if column in named or values[column] & labels]
 
 
 def _wide_label(cell: Any, column: str, roles: Roles) -> str | None:

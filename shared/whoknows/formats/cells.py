@@ -82,7 +82,7 @@ def _dressed(text: str) -> re.Match[str] | None:
 
 def looks_numeric(cell: Any) -> bool:
     if isinstance(cell, str):
-        return _dressed(cell) is not None
+        return (found := _dressed(cell)) is not None and bool(_marks(found["digits"]))
     return isinstance(cell, int | float) and not isinstance(cell, bool)
 
 

@@ -2,7 +2,9 @@
 
 import re
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from functools import lru_cache
+from itertools import chain
 from math import isfinite
 from typing import Any, Final, Literal
 
@@ -32,29 +34,31 @@ def feature_reader(
 ) -> Callable[[Sequence[Any]], list[Cell]]:
     """From a row to its features."""
     options = source.options
-    samples = [sheet.values(column) for column in columns]
-    cells = (cell for values in samples for cell in values)
-    decimal = options.decimal or decimal_mark(cells, commas=sheet.decimal_commas_likely)
-    if decimal == ",":
-        source.note("Numbers are read with a decimal comma.")
     codes = set(map(key, options.categories))
     if unknown := codes.difference(key(sheet.names[column]) for column in columns):
         raise InvalidInput(f"There is no feature column {min(unknown)!r} to read as categories.")
-    readers = []
-    for column, values in zip(columns, samples, strict=True):
-        name = sheet.names[column]
+    kinds: dict[int, Kind] = {}
+    for column in columns:
+        name, values = sheet.names[column], sheet.values(column)
         kind = "codes" if key(name) in codes else _kind(values)
-        if kind == "numbers" and sheet.exported:
-            kind = "mixed"
-        elif kind == "mixed" and not all(map(looks_numeric, values)):
+        if kind == "codes" and key(name) not in codes:
+            source.note(f"Column {name!r} has leading zeros, so it is read as categories.")
+        if kind == "mixed" and not all(map(looks_numeric, values)):
             source.note(f"Column {name!r} mixes numbers with words, which are read as categories.")
-        readers.append((column, _cell_reader(name, kind, decimal)))
-
+        kinds[column] = "mixed" if kind == "numbers" and sheet.exported else kind
+    numeric = (sheet.values(c) for c, kind in kinds.items() if kind in ("numbers", "mixed"))
+    decimal = options.decimal or decimal_mark(
+        chain.from_iterable(numeric), commas=sheet.decimal_commas_likely
+    )
+    if decimal == ",":
+        source.note("Numbers are read with a decimal comma.")
+    readers = [(c, _cell_reader(sheet.names[c], kind, decimal)) for c, kind in kinds.items()]
     return lambda row: [reader(row[column]) for column, reader in readers]
 
 
 def _kind(values: Sequence[Any]) -> Kind:
-    if any(isinstance(cell, str) and _CODE.fullmatch(cell.strip()) for cell in values):
+    texts = [str(cell).strip() for cell in values]
+    if any(map(_CODE.fullmatch, texts)) and not any("." in text or "," in text for text in texts):
         return "codes"
     numbers = sum(map(looks_numeric, values))
     words = len(values) - numbers - sum(is_missing(c) or is_not_finite(c) for c in values)
@@ -66,12 +70,14 @@ def _kind(values: Sequence[Any]) -> Kind:
 def _cell_reader(name: str, kind: Kind, decimal: str | None) -> Callable[[Any], Cell]:
     @lru_cache(maxsize=256)  # Categories repeat, and so do small numbers.
     def read_word(word: str) -> Cell:
-        if kind != "categories" and is_missing(word):
+        if kind == "categories":
+            with suppress(InvalidInput):
+                if looks_numeric(word):
+                    return as_number(word, name, decimal)
+        elif is_missing(word):
             return None
-        if kind != "categories" or looks_numeric(word):
-            number = as_number(word, name, decimal)
-            if number is not None:
-                return number
+        elif (number := as_number(word, name, decimal)) is not None:
+            return number
         if kind == "numbers":
             raise InvalidInput(
                 f"column {name!r} holds numbers, but {word!r:.40} is none; correct it, "

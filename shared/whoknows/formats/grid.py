@@ -117,14 +117,14 @@ def _is_total(cells: Sequence[Any]) -> bool:
 
 
 def _is_units(cells: Sequence[Any], below: Sequence[Sequence[Any]]) -> bool:
-    """Whether a row has no numbers, and several of its words stand above columns of numbers."""
+    """Whether a row has no numbers, and its words stand above columns of numbers."""
     words = [at for at, cell in enumerate(cells) if _filled([cell]) and not is_missing(cell)]
     columns = (_filled([row[at] for row in below if at < len(row)]) for at in words)
     above = [column for column in columns if column and all(map(looks_numeric, column))]
     return (
         len(below) > 2
         and not any(looks_numeric(cell) or is_not_finite(cell) for cell in cells)
-        and len(above) > 1
+        and (len(above) > 1 or len(above) == len(words) == 1 < len(cells))
     )
 
 

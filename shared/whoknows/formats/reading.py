@@ -38,6 +38,7 @@ class ForeignAnswer(Struct, frozen=True, omit_defaults=True, gc=False):
     difficulty: float | None = None
     verdict: str | None = None
     harder_than: str | None = None
+    easier_than: str | None = None
     answered_at: str | None = None
     purpose: str | None = None
     over_budget: bool = False

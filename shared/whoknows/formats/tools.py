@@ -14,6 +14,7 @@ from whoknows.formats.records import as_sheet, first_records, read_records
 from whoknows.formats.source import Sheet, Source
 
 _PRODIGY_OWN: Final = ("options", "accept", "answer", "label", "config", "score", "priority")
+_PRODIGY_ANSWERS: Final = ("accept", "reject", "ignore")
 _DOCCANO_OWN: Final = ("label", "Comments", "_labeler")
 
 
@@ -22,7 +23,7 @@ def read(source: Source) -> Sheet | Reading:
     first = first_records(records)
     if first and all(map(label_studio.is_task, first)):
         return label_studio.read_tasks(source, format, records)
-    if first and all(map(_is_prodigy, first)):
+    if any(map(_is_prodigy, first)):
         convert = partial(_prodigy, PurePath(source.name).stem, source.options.classes)
         return read_annotated(source, format, "Prodigy", records, convert)
     if is_doccano(source):
@@ -31,11 +32,13 @@ def read(source: Source) -> Sheet | Reading:
 
 
 def _is_prodigy(record: dict[str, Any]) -> bool:
-    marked = "accept" in record or "_input_hash" in record or "label" in record
-    return marked and record.get("answer") in ("accept", "reject", "ignore")
+    marked = not record.keys().isdisjoint(("accept", "_input_hash", "_annotator_id", "label"))
+    return marked and record.get("answer") in _PRODIGY_ANSWERS
 
 
 def _prodigy(default_labeler: str, classes: Sequence[str], record: dict[str, Any]) -> Annotated:
+    if record.get("answer") not in (*_PRODIGY_ANSWERS, None):
+        raise InvalidInput(f"answer should be accept, reject or ignore: {record['answer']!r:.40}")
     fields = {k: v for k, v in record.items() if k not in _PRODIGY_OWN and not k.startswith("_")}
     if "_input_hash" in record:
         fields.setdefault("id", record["_input_hash"])
