@@ -18,11 +18,12 @@ from whoknows.limits import LINE_LENGTH
 csv.field_size_limit(LINE_LENGTH)
 
 _SAMPLE_LINES: Final = 300
+_SAMPLE_SIZE: Final = 1 << 17
 _BOOLEANS: Final = {True: "true", False: "false", None: None}
 
 
 def read(source: Source) -> Sheet:
-    head = list(islice(source.lines(), _SAMPLE_LINES))
+    head = _head(source)
     # Excel lets a file declare its separator in a first line, and does not show that line.
     declared = head[0][4] if head and head[0].rstrip("\r\n")[:-1].lower() == "sep=" else None
     skip = 1 if declared else 0
@@ -46,6 +47,17 @@ def read(source: Source) -> Sheet:
         source.note(f"Cells are separated by {separator!r}.")
     format = "tsv" if separator == "\t" and len(names) > 1 else "csv"
     return Sheet(format, names, rows, typed=False, decimal_commas_likely=separator == ";")
+
+
+def _head(source: Source) -> list[str]:
+    """The first lines, and fewer of them where they are long."""
+    lines, size = [], 0
+    for line in islice(source.lines(), _SAMPLE_LINES):
+        lines.append(line)
+        size += len(line)
+        if size > _SAMPLE_SIZE and len(lines) > 5:
+            break
+    return lines
 
 
 def _dialects(source: Source, declared: str | None) -> Iterator[dict[str, Any]]:
@@ -72,7 +84,9 @@ def _fit(lines: Sequence[str], dialect: dict[str, Any]) -> tuple[float, ...]:
         rows.extend(enumerate(reader, 1))
         parses = True
     except csv.Error:
-        parses = reader.line_num == _SAMPLE_LINES  # The sample may end inside a quoted cell.
+        # A sample that was cut off may end inside a quoted cell.
+        cut = len(lines) >= _SAMPLE_LINES - 1 or sum(map(len, lines)) > _SAMPLE_SIZE
+        parses = cut and reader.line_num == len(lines)
     top = top_rows(iter(rows))
     if not top:
         return ()
