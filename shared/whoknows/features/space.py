@@ -1,7 +1,7 @@
 """What every feature space is, and the little arithmetic that they share."""
 
 from collections.abc import Callable, Sequence
-from typing import Any, ClassVar, Literal, Protocol
+from typing import Any, ClassVar, Final, Literal, Protocol
 
 import numpy as np
 from numpy.typing import NDArray
@@ -11,6 +11,9 @@ from whoknows.items import Item
 Matrix = NDArray[np.float32]
 LoadImage = Callable[[str], bytes]
 Field = Literal["features", "text", "image"]
+
+LENGTH: Final = 5.0
+"""Of a typical text or image. At C = 1, less underfits many classes; more is overconfident."""
 
 
 class FeatureSpace(Protocol):
@@ -33,9 +36,13 @@ class FeatureSpace(Protocol):
         """One finite row for each item."""
 
 
-def check_array(array: NDArray[Any], dtype: type[np.generic], *shape: int) -> None:
+def check_array(array: object, dtype: type[np.generic], *shape: int) -> None:
     """Refuse an array from a damaged file before anything is computed with it."""
-    if array.dtype != dtype or array.shape != shape or not np.isfinite(array).all():
+    if not (
+        isinstance(array, np.ndarray)
+        and (array.dtype, array.shape) == (np.dtype(dtype), shape)
+        and np.isfinite(array).all()
+    ):
         raise ValueError(f"expected finite {np.dtype(dtype)} values in the shape {shape}")
 
 
@@ -45,8 +52,19 @@ def unit_rows(rows: Matrix) -> Matrix:
     return rows
 
 
+def fit_scale(rows: Matrix) -> tuple[Matrix, float]:
+    """The mean of rows of length about 1, and the gain that puts them `LENGTH` away from it."""
+    # As if one more row had differed from the rest, so that a lone item has a spread too.
+    variance = (rows.var(axis=0).sum() * len(rows) + 1) / (len(rows) + 1)
+    return rows.mean(axis=0), float(LENGTH / np.sqrt(variance))
+
+
+def generator(seed: int) -> np.random.Generator:
+    return np.random.default_rng(seed % 2**64)
+
+
 def thin(n_rows: int, keep: int, seed: int) -> NDArray[np.intp]:
     """At most `keep` of the rows, at random and in order."""
     if n_rows <= keep:
         return np.arange(n_rows)
-    return np.sort(np.random.default_rng(seed % 2**64).choice(n_rows, keep, replace=False))
+    return np.sort(generator(seed).choice(n_rows, keep, replace=False))

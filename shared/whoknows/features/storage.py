@@ -11,6 +11,8 @@ import safetensors.numpy
 from safetensors import SafetensorError
 
 from whoknows.errors import InvalidInput
+from whoknows.features.images import ImageSpace
+from whoknows.features.pretrained import PretrainedSpace
 from whoknows.features.space import FeatureSpace
 from whoknows.features.table import TableSpace
 from whoknows.features.text import TextSpace
@@ -19,7 +21,7 @@ FORMAT: Final = 1
 """Raised whenever stored arrays would give other vectors than they did."""
 
 SPACES: Final[dict[str, type[FeatureSpace]]] = {
-    space.__name__: space for space in (TableSpace, TextSpace)
+    space.__name__: space for space in (TableSpace, TextSpace, ImageSpace, PretrainedSpace)
 }
 
 

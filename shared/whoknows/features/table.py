@@ -1,8 +1,10 @@
 """Rows of numbers, categories and blanks, and items' own vectors."""
 
+import re
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import chain
 from typing import ClassVar, Final
 
@@ -17,6 +19,8 @@ from whoknows.items import Cell, Item
 Numbers = NDArray[np.float64]
 Category = tuple[int, str]
 """A column and a value in it."""
+
+NUMBER: Final = re.compile(r"[-+]?(\d+(\.\d*)?|\.\d+)(e[-+]?\d+)?")
 
 FIT_CELLS: Final = 4_000_000  # About a second of fitting, however wide the table is.
 CATEGORIES: Final = 256  # The commonest get a dimension each...
@@ -70,24 +74,38 @@ class TableSpace:
 
     def transform(self, items: Sequence[Item], load_image: LoadImage | None = None) -> Matrix:
         numbers, places = _split(items, self.width)
+        for column in np.flatnonzero(self.deviation == 0).tolist():
+            for row in np.flatnonzero(~np.isnan(numbers[:, column])).tolist():
+                places.setdefault((column, str(numbers[row, column])), []).append(row)
+
+        dim_of = self._dim_of
+        one_hot = np.zeros((len(items), len(self.categories)), np.float32)
+        others = []
+        # Sorted, so that a row's sum is rounded the same whatever block it comes in.
+        for (column, value), rows in sorted(places.items()):
+            meaning = _meaning(value)
+            if (dim := dim_of.get((column, value), dim_of.get((column, meaning)))) is not None:
+                one_hot[rows, dim] = 1
+            elif isinstance(meaning, float) and self.deviation[column]:
+                numbers[rows, column] = meaning
+            else:
+                others.append((f"{column} {meaning}", rows))
+
         numeric = self._numeric
         scores = _scores(numbers[:, numeric], self.mean[numeric], self.deviation[numeric])
-        parts = [scores, np.isnan(numbers[:, self.blanks])]
+        parts = [scores, np.isnan(numbers[:, self.blanks]), one_hot]
         if self._spare_dims:
-            parts.append(self._categories(len(items), places))
+            parts.append(_hashed(len(items), others))
         return np.concatenate(parts, axis=1, dtype=np.float32) * np.float32(self.gain)
 
-    def _categories(self, n_items: int, places: dict[Category, list[int]]) -> Matrix:
-        known = {category: dim for dim, category in enumerate(self.categories)}
-        rows = np.zeros((n_items, len(known) + SPARE_DIMS), np.float32)
-        for category in places.keys() & known.keys():
-            rows[places[category], known[category]] = 1
-        # Sorted, so that a row's sum is rounded the same whatever block it comes in.
-        others = sorted(places.keys() - known.keys())
-        spare = directions(hash_strings(map(str, others)), SPARE_DIMS)
-        for category, direction in zip(others, spare, strict=True):
-            rows[places[category], len(known) :] += direction
-        return rows
+    @cached_property
+    def _dim_of(self) -> dict[tuple[int, str | float], int]:
+        """Each category's dimension, by its exact spelling and, failing that, by its meaning."""
+        return {
+            (column, spell(value)): dim
+            for spell in (_meaning, str)
+            for dim, (column, value) in enumerate(self.categories)
+        }
 
 
 def fit_table(sample: Sequence[Item], seed: int) -> TableSpace:
@@ -122,6 +140,22 @@ def _split(items: Sequence[Item], width: int) -> tuple[Numbers, dict[Category, l
                 cells[position] = None
     numbers = np.array(cells, np.float64).reshape(len(items), width)
     return numbers.clip(-LARGEST, LARGEST), places
+
+
+def _meaning(value: str) -> str | float:
+    """What stays the same when another tool reads a cell: "007" is 7, and "TRUE" is 1."""
+    plain = value.strip().casefold()
+    if NUMBER.fullmatch(plain):
+        return float(plain)
+    return {"false": 0.0, "true": 1.0}.get(plain, plain)
+
+
+def _hashed(n_items: int, categories: list[tuple[str, list[int]]]) -> Matrix:
+    spare = np.zeros((n_items, SPARE_DIMS), np.float32)
+    hashes = hash_strings(name for name, _ in categories)
+    for (_, rows), direction in zip(categories, directions(hashes, SPARE_DIMS), strict=True):
+        spare[rows] += direction
+    return spare
 
 
 def _moments(column: Numbers) -> tuple[float, float]:

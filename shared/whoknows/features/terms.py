@@ -16,9 +16,9 @@ from scipy.sparse import csr_array
 
 from whoknows.features.hashing import Hashes, hash_strings, mix
 
-RUNS = (3, 4)
-RUN_WEIGHT = 0.4
-PAIR_WEIGHT = 0.5
+# Chosen on banking77, weather and cebab. Longer runs cost time and add nothing.
+LONGEST_RUN: Final = 4
+PART_WEIGHT: Final = 0.5  # Of a pair or a run, against a whole word's 1.
 
 
 class _Spacing(dict[int, str]):
@@ -56,7 +56,7 @@ def find_terms(texts: Sequence[str]) -> Terms:
     split = [words_of(text) for text in texts]
     numbering: defaultdict[str, int] = defaultdict(count().__next__)
     words = np.fromiter(map(numbering.__getitem__, chain.from_iterable(split)), np.intp)
-    rows = np.repeat(np.arange(len(texts)), [len(words) for words in split])
+    rows = np.repeat(np.arange(len(texts)), list(map(len, split)))
     word_hashes = hash_strings(numbering)
 
     adjacent = rows[1:] == rows[:-1]
@@ -77,8 +77,7 @@ def find_terms(texts: Sequence[str]) -> Terms:
         term_of,
         (len(phrase_hashes), len(hashes)),
     )
-    weights = np.full(len(hashes), RUN_WEIGHT, np.float32)
-    weights[term_of[: len(phrase_hashes)]] = PAIR_WEIGHT
+    weights = np.full(len(hashes), PART_WEIGHT, np.float32)
     weights[term_of[word_phrases]] = 1
     spelling.data = weights[spelling.indices]
     return Terms(phrases, spelling, hashes)
@@ -88,16 +87,19 @@ def _runs(words: list[str]) -> tuple[NDArray[np.intp], Hashes]:
     """The word and the hash of each run of letters. A space marks a word's two ends."""
     padded = "".join(f" {word} " for word in words).encode("utf-32-le", "surrogatepass")
     codes = np.frombuffer(padded, "<u4").astype(np.uint64)
-    owners = np.repeat(np.arange(len(words)), [len(word) + 2 for word in words])
+    lengths = np.fromiter(map(len, words), np.intp)
+    owners = np.repeat(np.arange(len(words)), lengths + 2)
+    # The runs of a lone character would only repeat it, and crowd Chinese pairs out.
+    spelled = lengths[owners] > 1
+    codes, owners = codes[spelled], owners[spelled]
     found_in, found = [], []
     hashes = mix(codes)
-    for length in range(2, max(RUNS) + 1):
+    for length in range(2, LONGEST_RUN + 1):
         hashes = mix(hashes[:-1] + codes[length - 1 :])
-        if length in RUNS:
-            starts = owners[: len(hashes)]
-            inside = starts == owners[length - 1 :]
-            found_in.append(starts[inside])
-            found.append(hashes[inside])
+        starts = owners[: len(hashes)]
+        inside = starts == owners[length - 1 :]
+        found_in.append(starts[inside])
+        found.append(hashes[inside])
     return np.concatenate(found_in), np.concatenate(found)
 
 

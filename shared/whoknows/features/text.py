@@ -1,30 +1,40 @@
-"""Text in any script, with no download: tf-idf reduced by latent semantic analysis."""
+"""Text in any script, with no download: tf-idf reduced by latent semantic analysis.
+
+The constants were chosen together on banking77, weather and cebab, where accuracy is flat
+around each of them.
+"""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import pairwise
-from typing import ClassVar
+from typing import ClassVar, Final
 
 import numpy as np
 from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
 from whoknows.features.hashing import Hashes, directions, mix
-from whoknows.features.space import Field, LoadImage, Matrix, check_array, thin, unit_rows
+from whoknows.features.space import (
+    LENGTH,
+    Field,
+    LoadImage,
+    Matrix,
+    check_array,
+    generator,
+    thin,
+    unit_rows,
+)
 from whoknows.features.terms import find_terms
 from whoknows.items import Item
 
-DIMS = 256
-VOCABULARY = 12_000
-BUCKETS = 2_048
-FIT_CHARS = 600_000
-BLOCK_CHARS = 500_000
-LENGTH = 4.0
-UNSEEN = 0.3
-ITER = 2
-WHITEN = 0.0
-IDF = 1.0
+DIMS: Final = 256
+VOCABULARY: Final = 12_000  # At a byte a dimension, 3 MB.
+BUCKETS: Final = 2_048  # The directions that all other terms share.
+UNSEEN: Final = 0.15  # The share of an average term that survives: √(DIMS / VOCABULARY).
+FIT_CHARS: Final = 1_000_000  # Under two seconds of fitting.
+EXCERPT: Final = 500  # Characters. Many excerpts teach more than a few long texts.
+BLOCK_CHARS: Final = 500_000  # Bounds the memory of a transform to about 200 MB.
 
 
 @dataclass(frozen=True, eq=False)
@@ -37,7 +47,7 @@ class TextSpace:
     """The hashes of the terms that were learned, in order."""
     codes: NDArray[np.int8]
     steps: Matrix
-    """A term's vector is its codes times its step, which is a quarter of the size of floats."""
+    """A term's vector is its codes times its step, at a quarter of the size of floats."""
     unseen: float
     """The length of any other term's vector, whose direction comes from its hash."""
 
@@ -46,6 +56,8 @@ class TextSpace:
         check_array(self.vocabulary, np.uint64, size)
         check_array(self.codes, np.int8, size, DIMS)
         check_array(self.steps, np.float32, size, 1)
+        if (self.vocabulary[1:] <= self.vocabulary[:-1]).any():
+            raise ValueError("the vocabulary is out of order")
 
     @property
     def dims(self) -> int:
@@ -78,16 +90,15 @@ class TextSpace:
 
 
 def fit_text(sample: Sequence[Item], seed: int) -> TextSpace:
-    texts = [(item.text or "")[:2000] for item in sample]
-    keep = len(texts) * FIT_CHARS // max(1, sum(map(len, texts)))
-    texts = [texts[row] for row in thin(len(texts), keep, seed)]
+    texts = _excerpts([item.text or "" for item in sample], seed)
     terms = find_terms(texts)
     weights = terms.phrases @ terms.spelling
     frequency = np.bincount(weights.indices, minlength=len(terms.hashes))
-    idf = (1 + np.log((1 + len(texts)) / (1 + frequency))).astype(np.float32) ** IDF
+    rarest = 1 + np.log(1 + len(texts))
+    idf = (rarest - np.log1p(frequency)).astype(np.float32)
     weights.data *= idf[weights.indices]
-    lengths = np.sqrt(weights.power(2).sum(axis=1))
-    weights.data /= np.repeat(lengths, np.diff(weights.indptr))
+    weights.data /= np.repeat(np.sqrt(weights.power(2).sum(axis=1)), np.diff(weights.indptr))
+
     kept = np.sort(np.argsort(-frequency, kind="stable")[:VOCABULARY])
     vectors = _topics(weights[:, kept], seed) * idf[kept, None]
     steps = np.maximum(np.abs(vectors).max(axis=1, keepdims=True), 1e-12) / 127
@@ -95,28 +106,43 @@ def fit_text(sample: Sequence[Item], seed: int) -> TextSpace:
         vocabulary=terms.hashes[kept],
         codes=np.rint(vectors / steps).astype(np.int8),
         steps=steps,
-        unseen=UNSEEN * float(1 + np.log(1 + len(texts))) ** IDF,
+        unseen=float(UNSEEN * rarest),
     )
 
 
+def _excerpts(texts: list[str], seed: int) -> list[str]:
+    """From anywhere in a long text, since its start may be a header that all of them share."""
+    starts = generator(seed).integers([max(len(text) - EXCERPT, 0) + 1 for text in texts])
+    texts = [text[start : start + EXCERPT] for text, start in zip(texts, starts, strict=True)]
+    keep = len(texts) * FIT_CHARS // max(1, sum(map(len, texts)))
+    return [texts[row] for row in thin(len(texts), keep, seed)]
+
+
 def _topics(weights: csr_array, seed: int) -> Matrix:
-    """The leading right singular vectors, by subspace iteration (Halko et al. 2011)."""
-    rng = np.random.default_rng(seed % 2**64)
-    basis = rng.standard_normal((weights.shape[1], DIMS + 32), np.float32)
-    for _ in range(ITER):
-        basis = _orthonormal(weights.T @ (weights @ basis))
-    _, turn = np.linalg.eigh((lambda y: y.T @ y)(weights @ basis))
-    basis = basis @ turn[:, ::-1][:, :DIMS]
-    if WHITEN:
-        s = np.linalg.norm(weights @ basis, axis=0)
-        basis *= (s / np.median(s)) ** -WHITEN
+    """The leading right singular vectors, by subspace iteration (Halko et al. 2011).
+
+    Each is scaled by the root of its singular value. That favours the broad topics, which are
+    all that a few labels can teach.
+    """
+    basis = generator(seed).standard_normal((weights.shape[1], DIMS + 32), np.float32)
+    for _ in range(2):
+        basis = weights.T @ (weights @ basis)
+        axes, lengths = _principal_axes(basis)
+        basis = basis @ (axes / lengths)
+    axes, strengths = _principal_axes(weights @ basis)
+    axes, strengths = axes[:, :DIMS], strengths[:DIMS]
     topics = np.zeros((weights.shape[1], DIMS), np.float32)
-    topics[:, : basis.shape[1]] = basis
+    if strengths.size:
+        topics[:, : strengths.size] = basis @ (axes * np.sqrt(strengths / np.median(strengths)))
     return topics
 
 
-def _orthonormal(basis: Matrix) -> Matrix:
-    wide = basis.astype(np.float64)
-    values, turn = np.linalg.eigh(wide.T @ wide)
-    real = values > 1e-9 * values.max(initial=0)
-    return np.asarray(basis @ (turn[:, real] / np.sqrt(values[real])).astype(np.float32))
+def _principal_axes(tall: Matrix) -> tuple[Matrix, Matrix]:
+    """The right singular vectors and values, largest first, without those that are only rounding.
+
+    Going through the Gram matrix is several times faster than a QR decomposition.
+    """
+    exact = tall.astype(np.float64)
+    squares, axes = np.linalg.eigh(exact.T @ exact)
+    real = np.flatnonzero(squares > 1e-11 * squares.max(initial=0))[::-1]
+    return axes[:, real].astype(np.float32), np.sqrt(squares[real]).astype(np.float32)

@@ -1,0 +1,147 @@
+"""Pretrained models in ONNX form, from a local folder or the Hugging Face Hub."""
+
+import json
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from functools import lru_cache
+from pathlib import Path
+from typing import Any, Final
+
+import numpy as np
+from PIL import Image, ImageOps
+
+from whoknows.errors import InvalidInput, WhoknowsError
+from whoknows.features.images import open_image
+from whoknows.features.space import Field, LoadImage, Matrix, unit_rows
+from whoknows.items import Item
+
+GRAPHS: Final = ("onnx/model.onnx", "model.onnx")
+POOLING: Final = "1_Pooling/config.json"
+FILES: Final = [
+    *GRAPHS,
+    *(f"{graph}_data" for graph in GRAPHS),
+    POOLING,
+    "tokenizer.json",
+    "preprocessor_config.json",
+]
+TOKENS: Final = 256  # What sentence-transformers reads of a text with its MiniLM models.
+BATCH: Final = 32
+
+
+class TextEncoder:
+    """A sentence model: the mean of its tokens' vectors, or the first where the model says so."""
+
+    extra = "embeddings"
+
+    def __init__(self, folder: Path) -> None:
+        from tokenizers import Tokenizer, Truncation
+
+        self._session = _start(folder)
+        tokenizer = Tokenizer.from_file(folder / "tokenizer.json")
+        tokenizer.padding = None
+        tokenizer.truncation = Truncation(max_length=TOKENS)
+        self._tokenizer = tokenizer.compile()
+        pooling = json.loads((folder / POOLING).read_bytes()) if (folder / POOLING).exists() else {}
+        self._pooled = slice(1 if pooling.get("pooling_mode_cls_token") else None)
+        self.probe = self._run([self._tokenizer.encode("Who knows?").ids])[0]
+
+    def encode(self, items: Sequence[Item], load_image: LoadImage | None) -> Matrix:
+        # Texts of one length go together: no work is spent on padding.
+        alike = defaultdict(list)
+        for row, item in enumerate(items):
+            text = (item.text or "")[: 32 * TOKENS].encode(errors="replace").decode()
+            ids = self._tokenizer.encode(text).ids
+            if ids:
+                alike[len(ids)].append((row, ids))
+        vectors = np.zeros((len(items), len(self.probe)), np.float32)
+        for group in alike.values():
+            for start in range(0, len(group), BATCH):
+                rows, batch = zip(*group[start : start + BATCH], strict=True)
+                vectors[list(rows)] = self._run(batch)
+        return vectors
+
+    def _run(self, batch: Sequence[list[int]]) -> Matrix:
+        ids = np.array(batch, np.int64)
+        known = {"input_ids": ids, "attention_mask": 0 * ids + 1, "token_type_ids": 0 * ids}
+        inputs = {wanted.name: known[wanted.name] for wanted in self._session.get_inputs()}
+        output = _output(self._session, inputs, "sentence_embedding")
+        return unit_rows(output[:, self._pooled].mean(axis=1) if output.ndim == 3 else output)
+
+
+class ImageEncoder:
+    """An image model, which is shown the central square of each image."""
+
+    extra = "vision"
+
+    def __init__(self, folder: Path) -> None:
+        self._session = _start(folder)
+        config = json.loads((folder / "preprocessor_config.json").read_bytes())
+        size = config.get("crop_size") or config["size"]
+        self._side = size if isinstance(size, int) else min(filter(None, size.values()))
+        normalized = config.get("do_normalize", True)
+        self._mean = np.array(config["image_mean"] if normalized else 0)
+        self._deviation = np.array(config["image_std"] if normalized else 1)
+        self.probe = self._run(Image.radial_gradient("L").convert("RGB"))
+
+    def encode(self, items: Sequence[Item], load_image: LoadImage | None) -> Matrix:
+        vectors = np.empty((len(items), len(self.probe)), np.float32)
+        for vector, item in zip(vectors, items, strict=True):
+            vector[:] = self._run(open_image(item, load_image, self._side))
+        return vectors
+
+    def _run(self, image: Image.Image) -> Matrix:
+        square = np.asarray(ImageOps.fit(image, (self._side, self._side))) / 255
+        pixels = ((square - self._mean) / self._deviation).transpose(2, 0, 1).astype(np.float32)
+        inputs = {self._session.get_inputs()[0].name: pixels[None]}
+        output = _output(self._session, inputs, "image_embeds", "pooler_output")
+        if output.ndim == 3:  # A transformer's first token stands for the image.
+            output = output[:, 0]
+        if output.ndim == 4:  # A convolutional network has a vector for each place.
+            output = output.mean(axis=(2, 3))
+        return np.asarray(unit_rows(output)[0])
+
+
+@lru_cache(maxsize=4)
+def load_encoder(name: str, reads: Field) -> TextEncoder | ImageEncoder:
+    """The model, which has been run once. Its `probe` is its vector of a fixed input."""
+    kind = TextEncoder if reads == "text" else ImageEncoder
+    with _explained(name, reads, kind.extra):
+        folder = Path(name).expanduser()
+        if not folder.is_dir():
+            from huggingface_hub import snapshot_download
+
+            folder = Path(snapshot_download(name, allow_patterns=FILES))
+        return kind(folder)
+
+
+@contextmanager
+def _explained(name: str, reads: Field, extra: str) -> Iterator[None]:
+    try:
+        yield
+    except ImportError as error:
+        raise InvalidInput(
+            f"the encoder {name!r} needs an extra; run: pip install 'whoknows[{extra}]'"
+        ) from error
+    except Exception as error:  # The errors of onnxruntime and tokenizers share no narrower base.
+        cause = str(error) if isinstance(error, WhoknowsError) else repr(error)
+        raise InvalidInput(
+            f"the encoder {name!r} is not a folder or hub name of an ONNX {reads} model that can "
+            f"be loaded here: {cause}"
+        ) from error
+
+
+def _start(folder: Path) -> Any:
+    import onnxruntime
+
+    for graph in GRAPHS:
+        if (folder / graph).is_file():
+            return onnxruntime.InferenceSession(folder / graph, providers=["CPUExecutionProvider"])
+    raise InvalidInput(f"it has no {' or '.join(GRAPHS)}")
+
+
+def _output(session: Any, inputs: dict[str, Any], *preferred: str) -> Matrix:
+    """The model's own pooled vector where it has one, and otherwise its first output."""
+    names = [output.name for output in session.get_outputs()]
+    name = next((name for name in preferred if name in names), names[0])
+    return np.asarray(session.run([name], inputs)[0], np.float32)

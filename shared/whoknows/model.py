@@ -1,0 +1,158 @@
+"""The trained model as a download, and as a scikit-learn pipeline once it is loaded."""
+
+import math
+from collections.abc import Sequence
+from numbers import Real
+from os import PathLike
+from pathlib import Path
+from typing import Any, Self
+
+import msgspec
+import numpy as np
+from numpy.typing import NDArray
+from sklearn.base import BaseEstimator, ClassifierMixin, TransformerMixin
+from sklearn.pipeline import Pipeline
+
+from whoknows.errors import InvalidInput
+from whoknows.features import FeatureSpace, dump_space, load_space
+from whoknows.features.pretrained import PretrainedSpace
+from whoknows.features.space import Matrix, check_array
+from whoknows.features.storage import pack, unpack
+from whoknows.items import Cell, Item
+from whoknows.learning.logistic import Logistic
+
+
+def dump_model(
+    space: FeatureSpace, logistic: Logistic, classes: Sequence[str], columns: Sequence[str]
+) -> bytes:
+    """One safetensors file. `columns` names a table's features, and is otherwise empty."""
+    return pack(
+        {
+            "space": np.frombuffer(dump_space(space), np.uint8),
+            "weights": logistic.weights.astype(np.float32),
+            "bias": logistic.bias.astype(np.float32),
+            "classes": list(classes),
+            "columns": list(columns),
+        }
+    )
+
+
+def load_model(source: bytes | str | PathLike[str], *, encoder: str | None = None) -> Pipeline:
+    """A fitted pipeline from a downloaded model's path or bytes.
+
+    It takes a list of texts; rows, an array or a data frame; or images as paths or bytes.
+
+    A file never chooses what is downloaded or run. So a model that was trained on a pretrained
+    encoder loads only when `encoder` gives that encoder's hub name or folder.
+    """
+    with unpack(_read(source), "model") as parts:
+        space = load_space(parts["space"].tobytes())
+        classes, columns = (
+            msgspec.convert(parts[key], list[str]) for key in ("classes", "columns")
+        )
+        check_array(parts["weights"], np.float32, space.dims, len(classes))
+        check_array(parts["bias"], np.float32, max(1, len(classes)))
+        logistic = Logistic(parts["weights"], parts["bias"])
+    if isinstance(space, PretrainedSpace):
+        space = space.using(encoder)
+    return Pipeline(
+        [("features", Features(space, columns)), ("learner", Learner(logistic, classes))]
+    )
+
+
+class Features(TransformerMixin, BaseEstimator):  # type: ignore[misc]
+    """The project's feature space. `fit` changes nothing, so it can feed another classifier."""
+
+    def __init__(self, space: FeatureSpace, columns: Sequence[str]) -> None:
+        self.space = space
+        self.columns = columns
+
+    def __sklearn_is_fitted__(self) -> bool:
+        return True
+
+    def fit(self, inputs: Any, y: Any = None) -> Self:
+        return self
+
+    def transform(self, inputs: Any) -> Matrix:
+        if self.space.reads == "features":
+            rows = enumerate(self._rows(inputs))
+            return self.space.transform([Item(str(n), features=_cells(n, row)) for n, row in rows])
+        values = _listed(inputs, f"{self.space.reads}s")
+        if self.space.reads == "text":
+            texts = enumerate(values)
+            return self.space.transform([Item(str(n), text=_text(n, text)) for n, text in texts])
+        items = [Item(str(n), image=str(n)) for n in range(len(values))]
+        return self.space.transform(items, lambda n: _read(values[int(n)]))
+
+    def _rows(self, table: Any) -> list[Any]:
+        if hasattr(table, "columns"):
+            if self.columns:
+                names = {str(name): name for name in table.columns}
+                if missing := [name for name in self.columns if name not in names]:
+                    raise InvalidInput(f"the data frame lacks the columns {missing}")
+                table = table[[names[name] for name in self.columns]]
+            table = table.to_numpy().tolist()
+        return _listed(table, "rows")
+
+
+class Learner(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
+    """The project's learner. `classes_` is in the project's order."""
+
+    def __init__(self, logistic: Logistic, classes: Sequence[str]) -> None:
+        self.logistic = logistic
+        self.classes = classes
+
+    def __sklearn_is_fitted__(self) -> bool:
+        return True
+
+    @property
+    def classes_(self) -> NDArray[np.object_]:
+        return np.array(self.classes, dtype=object)
+
+    def fit(self, features: Matrix, y: Any) -> Self:
+        raise InvalidInput("this model is trained; to train another, put one after `model[0]`")
+
+    def predict_proba(self, features: Matrix) -> Matrix:
+        return self.logistic.proba(features)
+
+    def predict(self, features: Matrix) -> NDArray[np.object_]:
+        return self.classes_.take(self.predict_proba(features).argmax(axis=1))
+
+
+def _read(source: Any) -> bytes:
+    if isinstance(source, bytes | bytearray | memoryview):
+        return bytes(source)
+    try:
+        return Path(source).read_bytes()
+    except (OSError, TypeError, ValueError) as error:
+        raise InvalidInput(f"expected bytes or the path of a file: {error}") from error
+
+
+def _listed(values: Any, what: str) -> list[Any]:
+    """Refuses what would be iterated wrongly: a string by letters, a data frame by its header."""
+    wrong = isinstance(values, str | bytes | dict) or hasattr(values, "columns")
+    if wrong or not np.iterable(values):
+        raise InvalidInput(f"expected a list of {what}, not a {type(values).__name__}")
+    return list(values)
+
+
+def _text(row: int, value: Any) -> str:
+    if not isinstance(value, str) and not _is_blank(value):
+        raise InvalidInput(f"row {row} is a {type(value).__name__}; this model reads texts")
+    return value if isinstance(value, str) else ""
+
+
+def _cells(row: int, values: Any) -> list[Cell]:
+    return [_cell(value) for value in _listed(values, f"values in row {row}")]
+
+
+def _cell(value: Any) -> Cell:
+    if _is_blank(value):
+        return None
+    return float(value) if isinstance(value, Real | np.bool_) else str(value)
+
+
+def _is_blank(value: Any) -> bool:
+    if isinstance(value, float | np.floating):
+        return math.isnan(value)
+    return value is None or type(value).__name__ in ("NAType", "NaTType")  # pandas is optional.
