@@ -65,7 +65,9 @@ class LogisticLearner:
 
         # One row often moves the fit by less than `without` is off its optimum. Cancelling the
         # gradient that it left makes it exact, so that what moves is the row's own effect.
-        left = problem.objective(first)[1]
+        # It is measured on the classes that `without` had, as a new one is far from any optimum.
+        plain = _Problem(features, targets, np.atleast_2d(targets.any(axis=0)), self.c)
+        left = plain.objective(plain.parameters(without))[1]
 
         def objective(flat: Floats) -> tuple[Floats, Floats]:
             (loss, gradient), (own_loss, own_gradient) = problem.objective(flat), own_row(flat)
