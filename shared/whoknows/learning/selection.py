@@ -74,7 +74,11 @@ class _Hand:
 
     def __init__(self, offer: Offer, rivals: int) -> None:
         # A stable sort, so that the head of a queue does not depend on the queue's length.
-        self.kept = np.argsort(-offer.worth, kind="stable")[: offer.size * SPARE * min(rivals, 8)]
+        best, rest = np.split(
+            np.argsort(-offer.worth, kind="stable"), [offer.size * SPARE * min(rivals, 8)]
+        )
+        # The best may all be copies of one item, so some of every lower rank are kept too.
+        self.kept = np.append(best, rest[:: 1 + len(rest) // (1 + offer.size * SPARE)])
         self.items = offer.items[self.kept]
         # The floor lets near-copies be marked down even where nothing is informative yet.
         self.worth = offer.worth[self.kept].astype(np.float64) + 1e-12
