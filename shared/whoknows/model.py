@@ -116,7 +116,7 @@ class Learner(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         return self.logistic.proba(features)
 
     def predict(self, features: Matrix) -> NDArray[np.object_]:
-        return self.classes_.take(self.predict_proba(features).argmax(axis=1))
+        return np.asarray(self.classes_[self.predict_proba(features).argmax(axis=1)])
 
 
 def _read(source: Any) -> bytes:
