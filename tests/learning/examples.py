@@ -29,10 +29,10 @@ def history_of(answers, n_classes=2):
 
 
 def snapshot_of(
-    features, answers=(), n_classes=2, labelers=1, given=None, learner=None, **settings
+    features, answers=(), n_classes=2, labelers=1, given=None, learner=None, **terms
 ):
     history = answers if isinstance(answers, History) else history_of(answers, n_classes)
     features = np.asarray(features, np.float32).reshape(len(features), -1)
     return history.snapshot(
-        features, np.ones(labelers), LearningSettings(**settings), given=given, learner=learner
+        features, np.ones(labelers), LearningSettings(**terms), given=given, learner=learner
     )

@@ -5,8 +5,9 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import ArrayLike
 
-from whoknows.errors import InvalidInput
+from whoknows.errors import InvalidInput, TooLarge
 from whoknows.learning.arrays import Floats, Ints
+from whoknows.limits import CLASSES
 
 
 @dataclass(frozen=True)
@@ -33,6 +34,8 @@ class Dataset:
             raise InvalidInput(f"row {finite.argmin()} of the features is not finite")
         if len(classes) < 2:
             raise InvalidInput(f"a simulation needs two classes, and the data has {len(classes)}")
+        if len(classes) > CLASSES:
+            raise TooLarge(f"the labels hold {len(classes):,} classes; the limit is {CLASSES:,}")
         return cls(matrix, truth, tuple(map(str, classes)), np.arange(len(truth)))
 
     @property

@@ -1,0 +1,178 @@
+"""A simulated crowd at work on a live project, through REST, with a thread for each labeler."""
+
+import json
+from collections.abc import Callable, Mapping, Sequence
+from concurrent.futures import FIRST_EXCEPTION, ThreadPoolExecutor, wait
+from dataclasses import dataclass, field
+from math import inf
+from threading import Event, Lock
+from typing import Any
+
+import numpy as np
+
+from whoknows.client import Answer, Labeler, Project
+from whoknows.client.labeler import WAIT_SECONDS
+from whoknows.client.project import ITEMS_PER_CALL
+from whoknows.items import Item
+from whoknows.learning.arrays import NONE
+from whoknows.learning.doubt import Doubt
+from whoknows.simulation import Checkpoint, Schedule, SimulatedLabeler, Trial
+from whoknows.simulation.labeler import Earlier, Reply
+
+# Think times are log-normal. At this spread, 19 in 20 lie within a factor of 2.7 of the median.
+THINK_SPREAD = 0.5
+
+
+def work_live(
+    project: Project,
+    labelers: Sequence[SimulatedLabeler],
+    classes: Sequence[str],
+    row_of: Mapping[str, int],
+    *,
+    answers: float = inf,
+    think: float = 0,
+    seed: int = 0,
+    stop: Event | None = None,
+    on_answer: Callable[[int], object] = lambda _: None,
+) -> int:
+    """Add the labelers to the project, and let them work. Returns how many answers they gave.
+
+    They go on until the project is done, they have given `answers`, or `stop` is set. `row_of`
+    maps an item's id to its row in the pool that they were hired for, and `classes` are that
+    pool's. `think` is the median seconds for an answer. `on_answer` gets the count so far.
+    """
+    shift = _Shift(classes, row_of, answers, think, on_answer, stop or Event())
+    tokens = [project.add_labeler(each.name, price=each.price).token for each in labelers]
+    rngs = np.random.default_rng(seed).spawn(len(labelers))
+    with ThreadPoolExecutor(len(labelers)) as threads:
+        working = [
+            threads.submit(shift.work, Labeler(project.session.url, token), labeler, rng)
+            for token, labeler, rng in zip(tokens, labelers, rngs, strict=True)
+        ]
+        try:
+            wait(working, return_when=FIRST_EXCEPTION)
+        finally:
+            shift.over.set()
+    for thread in working:
+        thread.result()
+    return shift.given
+
+
+@dataclass
+class _Shift:
+    """What the threads share."""
+
+    classes: Sequence[str]
+    row_of: Mapping[str, int]
+    limit: float
+    think: float
+    on_answer: Callable[[int], object]
+    stop: Event
+    over: Event = field(default_factory=Event)
+    lock: Lock = field(default_factory=Lock)
+    given: int = 0
+    anybody_done: bool = False
+
+    def work(self, client: Labeler, labeler: SimulatedLabeler, rng: np.random.Generator) -> None:
+        answered: list[str] = []
+        skipped: set[str] = set()
+        earlier = None
+        with client:
+            while not (self.stop.is_set() or self.over.is_set() or self.given >= self.limit):
+                offer = client.queries()
+                if offer.status == "done" or (offer.reason == "paused" and self.anybody_done):
+                    self.anybody_done = True
+                    return
+                if offer.reason is not None:
+                    self.over.wait(min(WAIT_SECONDS[offer.reason], 0.25))
+                    continue
+                query = offer.queries[0]
+                self.stop.wait(self.think * rng.lognormal(0, THINK_SPREAD))
+                row = self.row_of.get(query.item.id)
+                reply = None if row is None else labeler.reply(row, len(answered), earlier)
+                if row is None or reply is None or not self._may_answer():
+                    client.skip(query)
+                    if query.item.id in skipped:
+                        return  # Skipped items come back last, so nothing else is left.
+                    skipped.add(query.item.id)
+                    continue
+                client.answer(query, _to_answer(reply, self.classes, answered))
+                if reply.label != NONE:
+                    earlier = Earlier(len(answered), row)
+                answered.append(query.id)
+
+    def _may_answer(self) -> bool:
+        with self.lock:
+            if self.given >= self.limit:
+                return False
+            self.given += 1
+            self.on_answer(self.given)
+            return True
+
+
+def _to_answer(reply: Reply, classes: Sequence[str], queries: Sequence[str]) -> Answer:
+    """In the words of REST. A comparison's ordinal is a place among this labeler's `queries`."""
+    doubt = reply.doubt or Doubt()
+    return Answer(
+        label=None if reply.label == NONE else classes[reply.label],
+        sure=reply.sure,
+        confidence=doubt.confidence,
+        probabilities={classes[index]: p for index, p in doubt.probabilities or ()} or None,
+        difficulty=doubt.difficulty,
+        harder_than=None if doubt.harder_than is None else queries[doubt.harder_than],
+        easier_than=None if doubt.easier_than is None else queries[doubt.easier_than],
+    )
+
+
+def run_live(
+    project: Project,
+    items: Sequence[Item],
+    columns: Sequence[str],
+    trial: Trial,
+    schedule: Schedule,
+    think: float,
+    on_answer: Callable[[int], object],
+) -> Checkpoint:
+    """Import a trial's pool into an empty project, work it, and score its labels and its model."""
+    pool, test = trial.task.pool, trial.task.test
+    given, gold = schedule.first_labels(pool, trial.seed)
+    project.add_items(
+        {"id": items[row].id, **_content(items[row], columns)}
+        | ({} if label == NONE else {"label": pool.classes[label], "gold": bool(is_gold)})
+        for row, label, is_gold in zip(pool.rows, given, gold, strict=True)
+    )
+    project.wait()
+    work_live(
+        project,
+        trial.labelers,
+        pool.classes,
+        {items[row].id: place for place, row in enumerate(pool.rows)},
+        answers=schedule.answers,
+        think=think,
+        seed=trial.seed,
+        on_answer=on_answer,
+    )
+    status = project.wait()
+
+    exported = map(json.loads, b"".join(project.export("labels", "jsonl")).splitlines())
+    label_of = {row["item"]: row["label"] for row in exported}
+    right = 0
+    for start in range(0, len(test) if status.trained_on else 0, ITEMS_PER_CALL):
+        tested = [items[row] for row in test.rows[start : start + ITEMS_PER_CALL]]
+        predictions = project.predict(_content(item, columns) for item in tested)
+        right += sum(p.label == item.label for p, item in zip(predictions, tested, strict=True))
+    return Checkpoint(
+        answers=status.answers,
+        sure_answers=status.sure_answers,
+        accepted_guesses=status.accepted,
+        cost=status.spent,
+        accuracy=right / len(test),
+        label_accuracy=sum(label_of[items[r].id] == items[r].label for r in pool.rows) / len(pool),
+    )
+
+
+def _content(item: Item, columns: Sequence[str]) -> dict[str, Any]:
+    """What labelers and the learner may see of an item."""
+    if item.features and columns:
+        return {"text": item.text, "row": dict(zip(columns, item.features, strict=True))}
+    return {"text": item.text, "features": item.features}

@@ -1,0 +1,192 @@
+"""`whoknows simulate`: what a strategy and a budget would give on your data."""
+
+import json
+from collections.abc import Mapping
+from math import ceil, inf, isnan
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+from typer import Option
+
+from whoknows.errors import InvalidInput
+from whoknows.learning.strategies import DEFAULT_STRATEGY, STRATEGIES, get_strategy
+from whoknows_services.cli.common import (
+    AsJson,
+    Token,
+    assignments,
+    connect,
+    print_table,
+    progress_bar,
+)
+
+if TYPE_CHECKING:
+    from whoknows.learning.plan import Estimate
+    from whoknows.learning.settings import LearningSettings
+    from whoknows.simulation import Outcome
+
+Column = Annotated[str | None, Option(metavar="COLUMN", help="Where its name does not tell.")]
+
+CHECKPOINTS = 20
+FIGURES = {
+    "accuracy": ("test accuracy", 3),
+    "label_accuracy": ("label accuracy", 3),
+    "answers": ("answers", 0),
+    "sure_answers": ("sure", 0),
+    "accepted_guesses": ("accepted guesses", 0),
+    "cost": ("cost", 2),
+}
+"""Each figure's heading, and its decimals."""
+
+
+def simulate(
+    data: Annotated[Path, typer.Argument(help="A table of numbers or texts, with true labels.")],
+    strategy: Annotated[
+        list[str] | None,
+        Option(help=f"Some of {', '.join(STRATEGIES)}.", show_default=DEFAULT_STRATEGY),
+    ] = None,
+    crowd: Annotated[
+        str, Option(help="A TOML file, or honest, mixed, silent, varied, paper or perfect.")
+    ] = "mixed",
+    answers: Annotated[int, Option(min=0, help="The most answers to ask for.")] = 480,
+    budget: Annotated[float | None, Option(min=0, help="The most to spend on them.")] = None,
+    repeats: Annotated[int | None, Option(min=1, max=1000, help="5, or 1 with --url.")] = None,
+    seed: Annotated[int, Option(min=0)] = 0,
+    known: Annotated[float, Option(min=0, max=1, help="The share labelled at the start.")] = 0,
+    gold: Annotated[float, Option(min=0, max=1, help="A further share, as gold items.")] = 0,
+    test_share: Annotated[float, Option(min=0, max=1, help="The share kept to test on.")] = 0.3,
+    pool: Annotated[int | None, Option(help="The most items to put in the pool.")] = None,
+    hide: Annotated[int, Option(min=0, help="Keep this many last features from the learner.")] = 0,
+    replan_every: Annotated[
+        int | None, Option(min=1, help="Answers between plans. By default, one for each labeler.")
+    ] = None,
+    setting: Annotated[
+        list[str] | None, Option("--set", metavar="NAME=VALUE", help="A learning setting.")
+    ] = None,
+    label: Column = None,
+    text: Column = None,
+    encoding: Annotated[str | None, Option(help="Such as cp1252.")] = None,
+    jobs: Annotated[int | None, Option(min=1, help="Processes. By default, all cores.")] = None,
+    plots: Annotated[Path | None, Option(file_okay=False, help="A folder for figures.")] = None,
+    url: Annotated[str | None, Option(help="Work a new project of this service instead.")] = None,
+    token: Token = None,
+    think: Annotated[float, Option(min=0, max=600, help="Seconds an answer, with --url.")] = 0.1,
+    as_json: AsJson = False,
+) -> None:
+    """Try strategies on labelled data, against a simulated crowd."""
+    from whoknows.features import vectorize
+    from whoknows.formats import ReadOptions, read_labelled
+    from whoknows.simulation import Dataset, Outcome, Schedule, compare, load_crowd, prepare
+
+    if url and (plots or hide or replan_every):
+        raise InvalidInput("--plots, --hide and --replan-every do not apply with --url")
+    if plots:  # Before the runs, so that a missing extra or a bad folder costs no work.
+        from whoknows.simulation.plots import knowledge_map, learning_curves
+
+        plots.mkdir(parents=True, exist_ok=True)
+    names = [name.strip() for entry in strategy or [DEFAULT_STRATEGY] for name in entry.split(",")]
+    strategies = {name: get_strategy(name) for name in names}
+    settings, hired = _settings(setting), load_crowd(crowd)
+
+    items, layout = read_labelled(data, ReadOptions(label=label, text=text, encoding=encoding))
+    dataset = Dataset.of(vectorize(items, seed=seed), [str(item.label) for item in items])
+    repeats = repeats or (1 if url else 5)
+    trials = prepare(
+        dataset, hired, repeats, seed, test_share=test_share, pool_size=pool, hidden=hide
+    )
+    # Checkpoints fall where a plan is due anyway, so that scoring changes nothing.
+    every = replan_every or len(trials[0].labelers)
+    most = min(answers, len(trials[0].task.pool) * len(trials[0].labelers))
+    step = every * max(1, ceil(most / CHECKPOINTS / every))
+    limit = inf if budget is None else budget
+    schedule = Schedule(answers, limit, every, range(step, most, step), known, gold)
+
+    with progress_bar() as bar:
+        task = bar.add_task("Simulating", total=len(strategies) * repeats * (answers if url else 1))
+
+        def advance(*_: object) -> None:
+            bar.advance(task)
+
+        if url:
+            from whoknows_services.cli.live import run_live
+
+            outcomes = {}
+            with connect(url, token) as operator:
+                for name in strategies:
+                    ends = []
+                    for trial in trials:
+                        terms = settings.model_dump() | {"seed": trial.seed, "budget": budget}
+                        project = operator.create_project(
+                            f"simulated {data.stem:.100}", dataset.classes, strategy=name, **terms
+                        )
+                        bar.console.print(f"{name} works on project {project.id}")
+                        work = (items, layout.features, trial, schedule, think, advance)
+                        ends.append([run_live(project, *work)])
+                    outcomes[name] = Outcome(ends, histories=[])
+        else:
+            outcomes = compare(
+                trials, strategies, schedule, settings, jobs=jobs or -1, on_run=advance
+            )
+    if as_json:
+        print(json.dumps(_to_json(outcomes) | {"crowd": crowd, "repeats": repeats, "seed": seed}))
+    else:
+        _print(outcomes, repeats)
+    if plots:
+        learning_curves(outcomes).savefig(plots / "curves.png", dpi=120)
+        history = outcomes[names[0]].histories[0]
+        knowledge_map(trials[0], history, settings).savefig(plots / "knowledge.png", dpi=120)
+
+
+def _settings(pairs: list[str] | None) -> "LearningSettings":
+    from pydantic import ValidationError
+
+    from whoknows.learning.settings import LearningSettings
+
+    if "seed" in (values := assignments(pairs)):
+        raise InvalidInput("--set seed: use --seed, from which each repeat gets its own")
+    try:
+        return LearningSettings(**values)
+    except ValidationError as error:
+        first = error.errors()[0]
+        raise InvalidInput(f"--set {first['loc'][0]}: {first['msg']}") from None
+
+
+def _print(outcomes: Mapping[str, "Outcome"], repeats: int) -> None:
+    def cell(estimate: "Estimate", decimals: int) -> str:
+        reach = estimate.high - estimate.value
+        return f"{estimate.value:.{decimals}f}" + (f" ± {reach:.{decimals}f}" if reach > 0 else "")
+
+    priced = any(o.values("cost") != o.values("answers") for o in outcomes.values())
+    figures = {name: style for name, style in FIGURES.items() if priced or name != "cost"}
+    print_table(
+        ["strategy", *(heading for heading, _ in figures.values())],
+        (
+            [name, *(cell(outcome.estimate(f), decimals) for f, (_, decimals) in figures.items())]
+            for name, outcome in outcomes.items()
+        ),
+    )
+    if repeats > 1:
+        print(f"Means of {repeats} repeats, with 95% intervals.")
+
+
+def _to_json(outcomes: Mapping[str, "Outcome"]) -> dict[str, Any]:
+    """The first strategy's means, and then everything."""
+
+    def means(outcome: "Outcome", answers: float = inf) -> dict[str, float]:
+        values = {figure: outcome.estimate(figure, answers).value for figure in FIGURES}
+        return {f: int(v) if v.is_integer() and not FIGURES[f][1] else v for f, v in values.items()}
+
+    def interval(estimate: "Estimate") -> list[float] | None:
+        return None if isnan(estimate.low) else [estimate.low, estimate.high]
+
+    results = {
+        name: {
+            **means(outcome),
+            "intervals": {figure: interval(outcome.estimate(figure)) for figure in FIGURES},
+            "runs": [curve[-1]._asdict() for curve in outcome.curves],
+            "curve": [means(outcome, answers) for answers in outcome.checkpoints],
+        }
+        for name, outcome in outcomes.items()
+    }
+    name, first = next(iter(outcomes.items()))
+    return {"strategy": name, **means(first), "strategies": results}
