@@ -112,9 +112,7 @@ def conclude(snapshot: Snapshot, proposed: Labels) -> Labels:
     waiting[answers.item[since & (answers.label != NONE)]] = False
     state[waiting] = State.OPEN
 
-    asked = np.bincount(answers.item[snapshot.working[answers.labeler]], minlength=len(state))
-    nobody_left = (asked > 0) & (asked == snapshot.working.sum())
-    state[(state == State.OPEN) & nobody_left] = State.REVIEW
+    state[(state == State.OPEN) & snapshot.nobody_left] = State.REVIEW
 
     known = snapshot.known != NONE
     state[known] = State.SETTLED

@@ -114,6 +114,14 @@ class Snapshot:
         return np.where(self.removed, NONE, known)
 
     @cached_property
+    def nobody_left(self) -> Bools:
+        """For each item, whether every labeler who may still be asked has answered it."""
+        answers = self.answers
+        asked = np.bincount(answers.item[self.working[answers.labeler]], minlength=self.n_items)
+        nobody: Bools = (asked > 0) & (asked == self.working.sum())
+        return nobody
+
+    @cached_property
     def sigma_squared(self) -> float:
         """σ² of the knowledge model: the setting, or the median squared distance of items."""
         if self.settings.sigma is not None:

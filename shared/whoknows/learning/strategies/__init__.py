@@ -9,13 +9,14 @@ if TYPE_CHECKING:
     from whoknows.learning.strategies.base import Strategy
 
 STRATEGIES = {
+    "crowd": "crowd:CROWD",
     "eial": "paper:EIAL",
     "pial": "paper:PIAL",
     "inal": "paper:INAL",
     "tral": "paper:TRAL",
     "rand": "paper:RAND",
 }
-DEFAULT_STRATEGY = "eial"
+DEFAULT_STRATEGY = "crowd"
 
 
 def check_strategy(name: str) -> None:

@@ -1,0 +1,38 @@
+"""Arithmetic on tables that have a column for each vote or item.
+
+Their rows are few (classes, or levels of reliability), so every step runs along long rows.
+"""
+
+import numpy as np
+
+from whoknows.learning.arrays import Floats, Ints
+
+# The product of two smaller chances would near float32's subnormals, which are many times slower.
+LOG_FLOOR = -30.0
+
+
+def softmax(scores: Floats) -> Floats:
+    """Turn each column of log weights into probabilities, in place."""
+    scores -= scores.max(axis=0)
+    np.exp(np.maximum(scores, LOG_FLOOR, out=scores), out=scores)
+    scores /= scores.sum(axis=0)
+    return scores
+
+
+def shares(counts: Floats) -> Floats:
+    """Scale each column to sum to 1."""
+    scaled: Floats = counts / counts.sum(axis=0)
+    return scaled
+
+
+def sum_by(group: Ints, table: Floats, n_groups: int) -> Floats:
+    """Add up the columns of each group."""
+    sums = np.empty((len(table), n_groups), np.float32)
+    for total, row in zip(sums, table, strict=True):
+        total[:] = np.bincount(group, row, n_groups)
+    return sums
+
+
+def pick(table: Floats, rows: Ints) -> Floats:
+    """From each column, the entry in its own row."""
+    return table[rows, np.arange(len(rows))]
