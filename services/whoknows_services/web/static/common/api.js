@@ -1,0 +1,93 @@
+// The REST API. Addresses are relative, so the pages also work under a proxy's path.
+
+// A connection that died silently would otherwise hold a request for minutes.
+const TIMEOUT_MS = 20_000;
+
+/** The service said no, and would say so again. */
+export class Refusal extends Error {
+  constructor({ code, message }) {
+    super(message);
+    this.code = code;
+  }
+}
+
+/** No answer came from the service. The request may or may not have been carried out. */
+export class Outage extends Error {
+  constructor(message = "The service cannot be reached.") {
+    super(message);
+  }
+}
+
+const PASSING = ["unavailable", "rate_limited", "internal_error"];
+
+export class Api {
+  constructor(token, base = "v1") {
+    this.token = token;
+    this.base = base;
+  }
+
+  project = (id) => new Api(this.token, `v1/projects/${encodeURIComponent(id)}`);
+  get = (path, query) => this.json("GET", path, { query });
+  post = (path, body) => this.json("POST", path, { body });
+  patch = (path, body) => this.json("PATCH", path, { body });
+  delete = (path) => this.json("DELETE", path);
+
+  async json(method, path, options) {
+    return whole((await this.send(method, path, options)).json());
+  }
+
+  async file(path, query) {
+    const response = await this.send("GET", path, { query, patient: true });
+    const name = /filename="(.+)"/.exec(response.headers.get("Content-Disposition"))?.[1];
+    return { name, blob: await whole(response.blob()) };
+  }
+
+  async send(method, path, { query = {}, body, patient = body instanceof Blob } = {}) {
+    const pairs = Object.entries(query).flatMap(([name, v]) => [v].flat().map((v) => [name, v]));
+    const search = String(new URLSearchParams(pairs.filter(([, v]) => v != null && v !== "")));
+    // A header cannot carry other characters, and no token has any.
+    const headers = { Authorization: `Bearer ${this.token.replace(/[^ -~]/g, "?")}` };
+    if (body && !(body instanceof Blob)) {
+      headers["Content-Type"] = "application/json";
+      body = JSON.stringify(body);
+    }
+    const signal = patient ? null : AbortSignal.timeout(TIMEOUT_MS);
+    const address = this.base + path + (search && `?${search}`);
+    const response = await whole(fetch(address, { method, headers, body, signal }));
+    if (response.ok) return response;
+    // An error in any other shape comes from a proxy, which says nothing about the request.
+    const error = await whole(response.json());
+    if (!error?.code) throw new Outage();
+    throw PASSING.includes(error.code) ? new Outage(error.message) : new Refusal(error);
+  }
+}
+
+const whole = (transfer) => transfer.catch(() => Promise.reject(new Outage()));
+
+export const sleep = (ms) => new Promise((resolve) => setTimeout(resolve, ms));
+
+/** Repeats a call through an outage. */
+export async function patiently(call, onOutage = () => {}) {
+  for (;;) {
+    try {
+      return await call();
+    } catch (error) {
+      if (!(error instanceof Outage)) throw error;
+      onOutage();
+      await sleep(1000);
+    }
+  }
+}
+
+/** Runs a task now and then again until `signal` aborts. The task may return the next pause. */
+export async function poll(signal, ms, task) {
+  for (let first = true; !signal.aborted; first = false) {
+    let pause;
+    try {
+      if (first || !document.hidden) pause = await task();
+    } catch (error) {
+      if (!(error instanceof Outage)) throw error;
+    }
+    await sleep(pause ?? ms);
+  }
+}

@@ -1,0 +1,44 @@
+// What the labeler's and the reviewer's pages share: the bar, the guidelines, and closed doors.
+
+import { patiently, Refusal } from "./api.js";
+import { fill, h, own } from "./dom.js";
+import { sentence } from "./format.js";
+import { brand, notice } from "./widgets.js";
+
+export function frame(title, content, ...tools) {
+  const bar = h("header.bar", brand(), h("h1", own(title)), h(".tools", tools));
+  fill(document.body, bar, h("main.workplace", content));
+}
+
+export const guidelines = (text) =>
+  h(
+    "details.card.guidelines",
+    { open: matchMedia("(min-width: 860px)").matches, hidden: !text },
+    h("summary", "Guidelines"),
+    h("p", { dir: "auto" }, text),
+  );
+
+export const NEW_LINK = "Ask the person who runs the project for a new link.";
+
+export const noLink = (title) =>
+  frame(title, notice("doubt", "Open your link to begin", `This page needs one. ${NEW_LINK}`));
+
+export const deadLink = (more = "") =>
+  notice("alert", "This link no longer works", `It has expired or been revoked. ${NEW_LINK} ${more}`);
+
+/** Makes a page's first calls. It waits through an outage, and gives null after a refusal. */
+export async function enter(title, call) {
+  const text = "This page keeps trying. Nothing that you have done is lost.";
+  try {
+    return await patiently(call, () => frame(title, notice("clock", "No connection", text)));
+  } catch (error) {
+    if (!(error instanceof Refusal)) throw error;
+    const other = () => notice("alert", "This link is for another page", sentence(error.message));
+    frame(title, error.code === "unauthorized" ? deadLink() : other());
+    return null;
+  }
+}
+
+/** Where the item lies. It scrolls by itself, so that the classes stay where they are. */
+export const sheetOf = () =>
+  h("section.card.sheet", { "aria-label": "Item", "aria-live": "polite", tabindex: 0 });

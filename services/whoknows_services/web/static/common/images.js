@@ -1,0 +1,59 @@
+// Items' images. An uploaded one needs the token, so it is fetched and shown from memory.
+
+import { patiently } from "./api.js";
+import { fill, h } from "./dom.js";
+import { dialog, iconButton } from "./widgets.js";
+
+// Below this width, smoothing blurs a picture more than its pixels disturb.
+const PIXELATED = 128;
+const ZOOMS = [1, 2, 4, 8];
+
+export function picture(api, name, { thumbnail = false } = {}) {
+  const image = h("img", { alt: "The item's image", draggable: "false" });
+  const frame = h(thumbnail ? "span.thumbnail" : "span.picture", image);
+  const failed = () => fill(frame, h("span.muted", thumbnail ? "?" : "The image did not load."));
+  image.addEventListener("error", failed);
+  image.addEventListener("load", () => {
+    image.classList.toggle("pixelated", image.naturalWidth < PIXELATED);
+    image.classList.add("loaded");
+    if (image.src.startsWith("blob:")) URL.revokeObjectURL(image.src);
+  });
+  if (name.includes("/")) image.src = name;
+  else {
+    patiently(() => api.file(`/images/${name}`, { thumbnail: thumbnail || null })).then(
+      ({ blob }) => (image.src = URL.createObjectURL(blob)),
+      failed,
+    );
+  }
+  return frame;
+}
+
+export function zoom(api, name) {
+  let step = 0;
+  const sheet = h(".zoomed", { tabindex: 0, role: "group", "aria-label": "Image" });
+  const level = h("output", "1×");
+  const change = (by) => {
+    const middle = (start, size, whole) => (start + size / 2) / whole;
+    const x = middle(sheet.scrollLeft, sheet.clientWidth, sheet.scrollWidth);
+    const y = middle(sheet.scrollTop, sheet.clientHeight, sheet.scrollHeight);
+    step = Math.min(Math.max(step + by, 0), ZOOMS.length - 1);
+    sheet.style.setProperty("--zoom", ZOOMS[step]);
+    level.textContent = `${ZOOMS[step]}×`;
+    sheet.scrollTo(
+      x * sheet.scrollWidth - sheet.clientWidth / 2,
+      y * sheet.scrollHeight - sheet.clientHeight / 2,
+    );
+  };
+  const controls = h(
+    ".row.centred",
+    iconButton("minus", "Zoom out", () => change(-1)),
+    level,
+    iconButton("plus", "Zoom in", () => change(1)),
+  );
+  const element = dialog("Image", [fill(sheet, picture(api, name)), controls], ".full");
+  element.addEventListener("keydown", ({ key }) => {
+    const by = { "+": 1, "=": 1, ".": 1, "-": -1 }[key];
+    if (by) change(by);
+  });
+  sheet.focus();
+}

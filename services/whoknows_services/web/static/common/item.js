@@ -1,0 +1,68 @@
+// An item as people see it: any of a text, an image, a sound and a table row.
+
+import { h } from "./dom.js";
+import { NONE, plural } from "./format.js";
+import { picture, zoom } from "./images.js";
+import { kbd } from "./widgets.js";
+
+// Up to this many characters, a text is set large.
+const SHORT = 280;
+const GLIMPSE = { characters: 200, cells: 4 };
+
+export function itemView(api, item, columns) {
+  const { text, image, audio, features } = item;
+  return h(
+    ".item",
+    { "data-item": item.id },
+    image &&
+      h(
+        "button.zoom",
+        { type: "button", "aria-label": "Zoom the image", onclick: () => zoom(api, image) },
+        picture(api, image),
+        h("span.hint", kbd("."), "Zoom"),
+      ),
+    audio && sound(audio),
+    text && h(text.length > SHORT ? "p.text" : "p.text.short", { dir: "auto" }, text),
+    features && (text || image || audio ? folded(features, columns) : cells(features, columns)),
+  );
+}
+
+/** Plays or pauses an item's sound, or else zooms its image. */
+export function inspect(view) {
+  const audio = view.querySelector("audio");
+  if (!audio) view.querySelector(".zoom")?.click();
+  else if (audio.paused) audio.play().catch(() => {}); // The player shows its own failure.
+  else audio.pause();
+}
+
+/** An item in a line or two, for lists. */
+export function glimpse(api, { id, text, image, audio, features }, columns) {
+  const row = features?.slice(0, GLIMPSE.cells).map((v, at) => `${columns[at]} ${v ?? NONE}`);
+  const words = text?.slice(0, GLIMPSE.characters) ?? (image ? id : (audio ?? row?.join(" · ")));
+  return h(
+    "span.glimpse",
+    image && picture(api, image, { thumbnail: true }),
+    h("span", { dir: "auto" }, words),
+  );
+}
+
+function sound(src) {
+  const failure = h("p.muted", { hidden: true }, "The sound did not load.");
+  const onerror = () => (failure.hidden = false);
+  return [h("audio", { src, controls: true, preload: "auto", onerror }), failure];
+}
+
+const cells = (features, columns) =>
+  h(
+    "dl.cells",
+    features.map((value, at) =>
+      h("div", h("dt", { dir: "auto" }, columns[at]), h("dd", { dir: "auto" }, value ?? NONE)),
+    ),
+  );
+
+/** Beside something else to look at, features are mostly an embedding, so they are drawn late. */
+function folded(features, columns) {
+  const details = h("details", h("summary", plural(features.length, "feature")));
+  details.addEventListener("toggle", () => details.append(cells(features, columns)), { once: true });
+  return details;
+}

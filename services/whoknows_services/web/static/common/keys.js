@@ -1,0 +1,43 @@
+// Keyboard shortcuts, and guards against one press counting twice.
+
+// Two clicks closer than this are one double click, not answers to two items.
+const DOUBLE_CLICK_MS = 350;
+
+/** Gives `handle` each key that the focused control has no use for. It returns true to take it. */
+export function onKey(handle, signal) {
+  const listener = (event) => {
+    if (event.isComposing || event.altKey || document.querySelector("dialog[open]")) return;
+    const key = name(event);
+    if (!key || belongsTo(event.target, key)) return;
+    // A key that is held down would answer item after item.
+    if (event.repeat && !["ArrowUp", "ArrowDown", "Backspace", "Tab"].includes(key)) {
+      event.preventDefault();
+    } else if (handle(key)) event.preventDefault();
+  };
+  addEventListener("keydown", listener, { signal });
+}
+
+function name({ key, code, ctrlKey, metaKey, shiftKey, target }) {
+  if (ctrlKey || metaKey) return key === "z" && !shiftKey ? "Undo" : null;
+  // On AZERTY the top row gives digits only with Shift.
+  return (!shiftKey && !target.matches("input") && /^Digit(\d)$/.exec(code)?.[1]) || key;
+}
+
+function belongsTo(target, key) {
+  if (target.matches("input[type=range], audio, .scroller, .sheet")) {
+    return key.startsWith("Arrow") || (key === " " && !target.matches("input"));
+  }
+  if (target.matches("input:not(.filter), textarea, select")) return key !== "Escape";
+  return target.matches("button, a, summary") && (key === " " || key === "Enter");
+}
+
+let lastClick = -Infinity;
+
+/** A click handler for buttons that answer. */
+export const once = (act) => (event) => {
+  if (event.detail > 1 && event.timeStamp - lastClick < DOUBLE_CLICK_MS) return;
+  lastClick = event.timeStamp;
+  // Left with the focus, the button would take the next Space for a second click.
+  if (event.detail) event.currentTarget.blur();
+  act();
+};

@@ -1,0 +1,23 @@
+// What the dashboard shows before the operator is in.
+
+import { fill, h } from "../common/dom.js";
+import { brand, notice } from "../common/widgets.js";
+import { field, form } from "./forms.js";
+
+export function showSignIn(signIn, problem) {
+  const token = h("input", { name: "token", type: "password", required: true, autocomplete: "off" });
+  const help = "“whoknows serve” prints it when it starts. Labelers come in by their own links.";
+  const card = h(
+    ".card.stack",
+    h("h1", "Sign in"),
+    problem && h("p.callout.bad", { role: "alert" }, problem),
+    form([field("Operator’s token", token, help)], "Sign in", () => signIn(token.value)),
+  );
+  fill(document.body, h("main.door", brand(), card));
+  token.focus();
+}
+
+export function showConnecting() {
+  const text = "This page keeps trying. Check that the service is running.";
+  fill(document.body, h("main.door", brand(), notice("clock", "No connection", text)));
+}

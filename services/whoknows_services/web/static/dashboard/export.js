@@ -1,0 +1,28 @@
+// Downloading the labels, the answers and the model.
+
+import { h } from "../common/dom.js";
+import { card, field, form, select } from "./forms.js";
+
+const TABLES = { csv: "CSV", xlsx: "Excel", jsonl: "JSON Lines", parquet: "Parquet" };
+const TOOLS = { "label-studio": "Label Studio", "crowd-kit": "Crowd-Kit", cleanlab: "cleanlab" };
+// The browser needs the address only until the download has begun.
+const KEEP_MS = 60_000;
+
+export function exportView({ api }) {
+  const download = (what) => async (query) => {
+    const { name, blob } = await api.file(`/${what}`, query);
+    const href = URL.createObjectURL(blob);
+    h("a", { href, download: name }).click();
+    setTimeout(() => URL.revokeObjectURL(href), KEEP_MS);
+  };
+  const offer = (what, title, note, formats) => {
+    const choice = formats && field("Format", select(Object.entries(formats), { name: "format" }));
+    return card(title, note, form([choice], `Download ${what}`, download(what)));
+  };
+  return h(
+    ".offers",
+    offer("labels", "Labels", "One row for each item. Its source tells people’s labels from the model’s.", TABLES),
+    offer("answers", "Answers", "One row for each answer, with its doubt and its verdict.", { ...TABLES, ...TOOLS }),
+    offer("model", "Model", "The learner with its features. whoknows.model.load_model makes it a scikit-learn pipeline."),
+  );
+}

@@ -1,0 +1,98 @@
+// The labelers: how good each is, how well they agree, and who may join.
+
+import { h, own, redraw } from "../common/dom.js";
+import { count, NONE, percent, plural, range } from "../common/format.js";
+import { badge, button, notice, table } from "../common/widgets.js";
+import { card, input } from "./forms.js";
+import { invitations } from "./invites.js";
+import { flags, showLabeler } from "./labeler.js";
+import { followCrowd } from "./report.js";
+
+const ROWS = 100;
+const PAIRS = 8;
+
+export function labelersView(visit) {
+  const [people, agreement] = [h("div"), h(".stack")];
+  const search = input("search", { type: "search", placeholder: "Find a labeler", oninput: draw });
+  search.ariaLabel = search.placeholder;
+  let members = [];
+  const refresh = followCrowd(visit, (all, report) => {
+    members = all.sort((a, b) => b.flagged - a.flagged || b.answers - a.answers);
+    draw();
+    redraw(agreement, [report.agreement, report.alpha, report.pairs.slice(0, PAIRS)], pairs);
+  });
+
+  async function change({ id }, changes) {
+    await visit.api.patch(`/labelers/${encodeURIComponent(id)}`, changes);
+    await refresh();
+  }
+
+  function row(member) {
+    const { id, role, paused, excluded } = member;
+    const act = (text, changes, key) =>
+      button(text, () => change(member, changes), ".small", {
+        "aria-label": `${text} ${id}`,
+        "data-key": `${key} ${id}`,
+      });
+    const onclick = () => showLabeler(visit, member, change);
+    return [
+      h(".row", h("button.link", { onclick, "data-key": `open ${id}` }, own(id)), flags(member)),
+      count(member.answers),
+      percent(member.dont_know_rate),
+      interval(member.accuracy),
+      percent(member.agreement),
+      count(member.spent),
+      h(
+        ".row",
+        !excluded && act(paused ? "Resume" : "Pause", { paused: !paused }, "pause"),
+        role === "labeler" && act(excluded ? "Include" : "Exclude", { excluded: !excluded }, "exclude"),
+      ),
+    ];
+  }
+
+  function draw() {
+    const found = members.filter(({ id }) => id.toLowerCase().includes(search.value.toLowerCase()));
+    search.hidden = members.length <= ROWS;
+    redraw(people, [found.slice(0, ROWS), found.length], ([shown, total]) => {
+      if (!members.length) return notice("labelers", "Nobody yet", "Make an invite link, and send it.");
+      const headings = ["Labeler", "#Answers", "#Not sure", "Accuracy when sure", "#Agreement", "#Spent"];
+      return [
+        table("Labelers", [...headings, "#Actions"], shown.map(row)),
+        total > ROWS && h("p.muted", `The first ${ROWS} of ${plural(total, "labeler")}.`),
+      ];
+    });
+  }
+
+  search.hidden = true;
+  const note = "Accuracy comes with its 95% interval. Excluding sets answers aside, and can be undone.";
+  return h(
+    ".stack",
+    card("Who is labeling", note, search, people),
+    h(".columns.even", invitations(visit, refresh), card("Agreement", null, agreement)),
+  );
+}
+
+function interval(accuracy) {
+  if (!accuracy) return h("span.muted", "Too few checks");
+  const style = { "--low": accuracy.low, "--value": accuracy.value, "--high": accuracy.high };
+  const text = [h("strong", percent(accuracy.value)), h("small", range(accuracy))];
+  return h(".row.estimate", h("span.interval", { style }), text);
+}
+
+function pairs([agreement, alpha, pairs]) {
+  if (agreement === null) return h("p.muted", "No item has two sure answers yet.");
+  const rows = pairs.map(({ first, second, items, agreement, kappa }) => [
+    [own(first), " and ", own(second)],
+    count(items),
+    percent(agreement),
+    kappa?.toFixed(2) ?? NONE,
+  ]);
+  return [
+    h(
+      ".row",
+      badge(`${percent(agreement)} of sure answers agree`, "accent"),
+      alpha !== null && badge(`Krippendorff’s α ${alpha.toFixed(2)}`),
+    ),
+    table("Pairs of labelers", ["Pair", "#Items", "#Agree", "#Cohen’s κ"], rows),
+  ];
+}

@@ -1,0 +1,104 @@
+// The overview: how far the project has come, what that cost, and how good the labels are.
+
+import { h, own, redraw } from "../common/dom.js";
+import { count, NONE, percent, plural, range } from "../common/format.js";
+import { meter, notice } from "../common/widgets.js";
+import { knowledgeMap } from "../map/view.js";
+import { card, figure } from "./forms.js";
+import { trendChart } from "./trend.js";
+
+// The usual practice, which the saving is measured against.
+const USUAL_ANSWERS = 3;
+
+export function overviewView(visit) {
+  const element = h(".stack");
+  const stage = ({ items, members, answers }) => (!items ? "import" : members || answers ? "" : "labelers");
+  let running;
+  visit.watch((status) =>
+    redraw(element, stage(status), (next) => (next ? firstStep(visit, next) : (running ??= live(visit)))),
+  );
+  return element;
+}
+
+const STEPS = {
+  import: ["Add the items", "Drop in a spreadsheet, a JSON file or a ZIP of images.", "Import a file"],
+  labelers: ["Invite your labelers", "The items are in. One link admits everybody.", "Invite labelers"],
+};
+
+function firstStep(visit, view) {
+  const [title, text, action] = STEPS[view];
+  const go = h("a.button.primary", { href: visit.href(view) }, action);
+  return h(".card", notice(view, title, text, go));
+}
+
+function live(visit) {
+  const [top, classes, kinds] = [h(".figures"), h(".bars"), h(".bars")];
+  visit.watch((status) => {
+    redraw(top, status, figures);
+    redraw(classes, status.classes.map((name) => [name, status.class_counts[name]]), balance);
+    redraw(kinds, status, answers);
+  });
+  classes.tabIndex = 0;
+  const trendNote = "Of the labels, from a random audit, with its 95% interval.";
+  return [
+    top,
+    knowledgeMap(visit),
+    h(
+      ".columns",
+      h(".stack", card("Estimated accuracy", trendNote, trendChart(visit))),
+      card("Class balance", "Settled items in each class.", classes),
+    ),
+    card("Answers", "Guesses count only once they have been verified.", kinds),
+  ];
+}
+
+function figures(status) {
+  const { items, settled, in_review, accuracy, answers, given, spent, answers_needed } = status;
+  const { budget } = status.settings;
+  // Every answer so far is set against the settled items alone, so the saving is never overstated.
+  const usual = USUAL_ANSWERS * Math.max(settled - given, 0);
+  const forecast = answers_needed ? `about ${plural(answers_needed, "answer")} to go` : null;
+  const notes = (...parts) => h("small", parts.filter(Boolean).join(" · "));
+  return [
+    figure(
+      "Settled",
+      [count(settled), h("small", ` of ${count(items)}`)],
+      meter(settled / items),
+      notes(percent(settled / items), in_review && `${count(in_review)} in review`, forecast),
+    ),
+    figure(
+      "Estimated accuracy",
+      percent(accuracy?.value, 1),
+      notes(accuracy ? `${range(accuracy)}, from ${plural(accuracy.sample, "check")}` : "No audit yet"),
+    ),
+    figure(
+      "Spent",
+      [count(spent), budget !== null && h("small", ` of ${count(budget)}`)],
+      budget > 0 && meter(Math.min(spent / budget, 1)),
+      notes(plural(answers, "answer"), budget === null && "no budget set"),
+    ),
+    figure(
+      "Answers saved",
+      usual > answers ? [count(usual - answers), h("small", ` ${percent(1 - answers / usual)}`)] : NONE,
+      notes(usual > answers ? "Against three for each settled item" : "None yet, against three an item"),
+    ),
+  ];
+}
+
+const bar = (name, n, most, tone) =>
+  h(".line", own(name), meter(most && n / most, tone), h("span.number", count(n)));
+
+function balance(counts) {
+  const most = Math.max(...counts.map(([, n]) => n));
+  return counts.map(([name, n]) => bar(name, n, most));
+}
+
+function answers({ answers, sure_answers, guesses, accepted, rejected, dont_know, skips }) {
+  const most = Math.max(answers, skips);
+  return [
+    bar("Sure", sure_answers, most, "good"),
+    bar(`Guesses: ${count(accepted)} accepted, ${count(rejected)} rejected`, guesses, most, "unsure"),
+    bar("Don’t know", dont_know, most, "unsure"),
+    bar("Skips, which are no answers", skips, most),
+  ];
+}

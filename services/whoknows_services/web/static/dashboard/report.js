@@ -1,0 +1,19 @@
+// Following the labelers and the report on them, which a worker computes when it is asked for.
+
+import { poll } from "../common/api.js";
+
+const FIRST_MS = 700;
+const REPORT_MS = 4000;
+
+/** Calls `show(members, report)` as they change. Returns a function that reads them at once. */
+export function followCrowd({ api, signal }, show) {
+  async function read() {
+    const [members, report] = await Promise.all([api.get("/labelers"), api.get("/report")]);
+    const reports = new Map(report.labelers.map((labeler) => [labeler.id, labeler]));
+    const merged = members.map((member) => ({ ...reports.get(member.id), ...member }));
+    if (!signal.aborted) show(merged, report);
+    return report.computed_at ? REPORT_MS : FIRST_MS;
+  }
+  poll(signal, REPORT_MS, read);
+  return read;
+}

@@ -1,0 +1,160 @@
+// The dashboard's frame: the navigation, and the open project's status, kept up to date.
+
+import { Outage, poll, Refusal } from "../common/api.js";
+import { fill, h, redraw } from "../common/dom.js";
+import { count, plural } from "../common/format.js";
+import { icon } from "../common/icons.js";
+import { badge, brand, button } from "../common/widgets.js";
+import { mapView } from "../map/view.js";
+import { reviewQueue } from "../review/queue.js";
+import { createView } from "./create.js";
+import { exportView } from "./export.js";
+import { select } from "./forms.js";
+import { importView } from "./import.js";
+import { itemsView } from "./items.js";
+import { labelersView } from "./labelers.js";
+import { overviewView } from "./overview.js";
+import { settingsView } from "./settings.js";
+
+const STATUS_MS = 1500;
+const NEW = "new";
+// A view takes a `Visit`, and gives what to show. Each has an icon of its own name.
+const VIEWS = new Map([
+  ["overview", ["Overview", overviewView]],
+  ["map", ["Knowledge map", mapView]],
+  ["labelers", ["Labelers", labelersView]],
+  ["review", ["Review", ({ api, status, signal }) => reviewQueue(api, status, signal)]],
+  ["items", ["Items", itemsView]],
+  ["import", ["Import", importView]],
+  ["export", ["Export", exportView]],
+  ["settings", ["Settings", settingsView]],
+]);
+
+/** One view's stay on one project. `signal` aborts when the operator moves on. */
+class Visit {
+  #watchers = [];
+
+  constructor(api, status, signal) {
+    Object.assign(this, { api, status, signal });
+  }
+
+  href = (view) => `#/${this.status.id}/${view}`;
+
+  /** Calls `watcher` with the status, now and each time that it is read. */
+  watch(watcher) {
+    this.#watchers.push(watcher);
+    watcher(this.status);
+  }
+
+  update = (status) => {
+    this.status = status;
+    if (!this.signal.aborted) for (const watcher of this.#watchers) watcher(status);
+  };
+}
+
+export class Shell {
+  #leaving = new AbortController();
+  #switcher = h(".switcher");
+  #links = h("nav", { "aria-label": "Project" });
+  #main = h("main.view");
+
+  constructor(api, projects, signOut) {
+    this.api = api;
+    this.signOut = signOut;
+    this.projects = new Map(projects.map((project) => [project.id, project]));
+    const docs = h("a.button.quiet.small", { href: "docs" }, "REST API");
+    const foot = h("footer", docs, button("Sign out", signOut, ".quiet.small"));
+    const side = h("header.sidebar", brand(), this.#switcher, this.#links, foot);
+    fill(document.body, h(".shell", side, this.#main));
+    addEventListener("hashchange", () => this.route());
+  }
+
+  route() {
+    this.#leaving.abort();
+    this.#leaving = new AbortController();
+    document.querySelector("dialog")?.close();
+    scrollTo(0, 0);
+    const [, id, view] = location.hash.split("/");
+    const newest = id === NEW ? undefined : [...this.projects.values()].at(-1);
+    const status = this.projects.get(id) ?? newest;
+    if (status) this.#open(status, VIEWS.has(view) ? view : "overview");
+    else this.#create();
+  }
+
+  #create() {
+    const created = (status) => {
+      this.projects.set(status.id, status);
+      location.hash = `/${status.id}/import`;
+    };
+    document.title = "New project · whoknows";
+    this.#drawSwitcher(NEW);
+    redraw(this.#links, null, () => []);
+    fill(this.#main, h("header.heading", h("h1", "New project")), createView(this.api, created));
+  }
+
+  #open(status, name) {
+    const { signal } = this.#leaving;
+    const [title, view] = VIEWS.get(name);
+    const visit = new Visit(this.api.project(status.id), status, signal);
+    const [state, problems] = [h(".row"), h(".problems", { role: "alert" })];
+    visit.watch((status) => {
+      this.projects.set(status.id, status);
+      document.title = `${title} · ${status.name} · whoknows`;
+      this.#drawSwitcher(status.id);
+      redraw(this.#links, [status.id, name, status.in_review], () => links(visit, name));
+      redraw(state, [condition(status), status.paused], () => controls(visit));
+      redraw(problems, status.errors, failures);
+    });
+    fill(this.#main, h("header.heading", h("h1", title), state), problems, view(visit));
+    this.#links.querySelector("[aria-current]").scrollIntoView({ block: "nearest", inline: "center" });
+
+    poll(signal, STATUS_MS, async () => {
+      try {
+        visit.update(await visit.api.get(""));
+      } catch (error) {
+        if (error instanceof Outage) redraw(state, null, () => badge("No connection", "bad"));
+        else if (!(error instanceof Refusal)) throw error;
+        else if (error.code !== "not_found") this.signOut();
+        else if (this.projects.delete(status.id)) this.route();
+      }
+    });
+  }
+
+  #drawSwitcher(value) {
+    const choices = [...this.projects.values()].map(({ id, name }) => [id, name]);
+    const onchange = ({ target }) => (location.hash = `/${target.value}`);
+    const attributes = { value, onchange, "aria-label": "Project", "data-key": "project" };
+    redraw(this.#switcher, [choices, value], () =>
+      select([...choices, [NEW, "New project…"]], attributes),
+    );
+  }
+}
+
+const links = (visit, current) =>
+  [...VIEWS].map(([name, [title]]) =>
+    h(
+      "a",
+      { href: visit.href(name), "aria-current": name === current && "page", "data-key": name },
+      icon(name),
+      title,
+      name === "review" && visit.status.in_review > 0 && badge(count(visit.status.in_review), "unsure"),
+    ),
+  );
+
+function condition({ paused, done, items, leases }) {
+  if (paused) return ["Paused", "unsure"];
+  if (done) return ["Done", "good"];
+  if (!items) return ["No items yet"];
+  return leases ? [`Live, ${plural(leases, "item")} out`, "good"] : ["Waiting for labelers"];
+}
+
+function controls({ api, status, update }) {
+  const flip = async () => update(await api.patch("", { paused: !status.paused }));
+  const text = status.paused ? "Resume project" : "Pause project";
+  return [badge(...condition(status)), button(text, flip, ".small", { "data-key": "pause" })];
+}
+
+const failures = (errors) =>
+  Object.entries(errors).map(([task, message]) =>
+    h("p.callout.bad", h("strong", `The ${task} task failed. `), message, " Labeling goes on."),
+  );

@@ -1,0 +1,41 @@
+// Answers, skips and undos that the service has not confirmed, in order, kept through a reload.
+
+/**
+ * An entry is `{action, query, item, body, tried}`. Each has a storage key of its own, so that two
+ * tabs never overwrite each other's. Both may send one entry, and the service counts it once.
+ */
+export class Outbox {
+  constructor({ project, id }) {
+    this.prefix = `whoknows.outbox.${JSON.stringify([project, id])}.`;
+    this.entries = Object.entries(localStorage)
+      .filter(([key]) => key.startsWith(this.prefix))
+      .map(([, value]) => JSON.parse(value))
+      .sort((a, b) => a.order - b.order);
+  }
+
+  add(entry) {
+    entry.order = Math.max(Date.now(), (this.entries.at(-1)?.order ?? 0) + 1);
+    this.change(entry, {});
+    this.entries.push(entry);
+    return entry;
+  }
+
+  change(entry, changes) {
+    localStorage.setItem(this.prefix + entry.order, JSON.stringify(Object.assign(entry, changes)));
+  }
+
+  remove(entry) {
+    this.entries = this.entries.filter((other) => other !== entry);
+    localStorage.removeItem(this.prefix + entry.order);
+  }
+
+  /** Whether the last thing done to this item was to answer or skip it. */
+  disposesOf(item) {
+    const last = this.entries.findLast((entry) => entry.item === item);
+    return last !== undefined && last.action !== "undo";
+  }
+
+  get answers() {
+    return this.entries.filter(({ action }) => action === "answer").length;
+  }
+}

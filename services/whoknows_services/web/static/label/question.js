@@ -1,0 +1,69 @@
+// The panel that takes one answer: a class, or "I don't know", then a guess, then how much doubt.
+
+import { fill, h } from "../common/dom.js";
+import { icon } from "../common/icons.js";
+import { option, Picker } from "../common/picker.js";
+import { button, kbd } from "../common/widgets.js";
+import { WAYS } from "./doubt.js";
+
+const WELCOME = "Just as useful as an answer. You will get more of what you know.";
+
+export class Question {
+  element = h("section.card.question", { "aria-label": "Your answer" });
+  #title = h("h2", { "aria-live": "polite" });
+  #back = button(["Back", kbd("Esc")], () => this.reset(), ".quiet.small");
+  #body = h(".choices");
+  #doubt = h(".doubt");
+
+  /** `earlier` gives the last answered query, as `{id, glimpse}`, for a comparison. */
+  constructor(me, onAnswer, earlier = () => null) {
+    Object.assign(this, { me, onAnswer, earlier });
+    this.picker = new Picker(me, (label) => this.#pick(label));
+    fill(this.element, h("header", this.#title, this.#back), this.#body, this.#doubt);
+    this.reset();
+  }
+
+  reset() {
+    this.picker.reset();
+    if (this.step === "sure") return;
+    this.#show("sure", "Which class is it?", this.picker.element, "I don’t know", WELCOME, () => {
+      const title = "No problem. Any guess?";
+      const note = "A guess is checked before it counts, so a wrong one does no harm.";
+      this.#show("guess", title, this.picker.element, "No idea", note, () => this.#send(null));
+    });
+  }
+
+  /** Returns whether the key was used. */
+  key(key) {
+    const typing = this.step !== "detail" && this.picker.typing;
+    if (!typing && (key === " " || key === "?")) this.onSpace();
+    else if (!typing && key === "Escape") this.reset();
+    else if (this.step !== "detail") return this.picker.key(key);
+    else if (this.detail.key(key)) this.detail.key(key)();
+    else return false;
+    return true;
+  }
+
+  #pick(label) {
+    if (this.step === "sure") return this.onAnswer({ label, sure: true });
+    const about = { label, classes: this.me.classes, earlier: this.earlier() };
+    this.detail = WAYS[this.me.doubt](about, (doubt) => this.#send(label, doubt));
+    if (!this.detail) return this.#send(label);
+    const { title, body } = this.detail;
+    const note = "Send the guess as it is.";
+    this.#show("detail", title, body, "I can’t say", note, () => this.#send(label));
+  }
+
+  #send(label, doubt = {}) {
+    this.onAnswer({ label, sure: false, ...doubt });
+  }
+
+  #show(step, title, body, escape, note, onSpace) {
+    Object.assign(this, { step, onSpace });
+    this.element.dataset.step = step;
+    this.#back.hidden = step === "sure";
+    fill(this.#title, title);
+    if (this.#body.firstChild !== body) fill(this.#body, body);
+    fill(this.#doubt, option("Space", [icon("doubt"), escape], note, onSpace, ".unsure"));
+  }
+}

@@ -1,0 +1,76 @@
+// The list beside the map: everybody, then each labeler with a miniature of what they know.
+
+import { h, own, redraw } from "../common/dom.js";
+import { percent, plural } from "../common/format.js";
+import { select } from "../dashboard/forms.js";
+import { layOut, paintTerrain } from "./terrain.js";
+
+// Each miniature costs a request, so further labelers are in a menu.
+const MINIATURES = 12;
+const SIZE = { width: 120, height: 84 };
+
+export class Roster {
+  element = h(".roster", { role: "group", "aria-label": "Whose knowledge" });
+  #miniatures = new Map();
+  #members = [];
+  #chosen = "";
+
+  /** `onChoose` gets a labeler's id, or "" for everybody. */
+  constructor(onChoose) {
+    this.onChoose = onChoose;
+    this.#draw();
+  }
+
+  /** The ids of the labelers who have a miniature. */
+  get pictured() {
+    return this.#members.slice(0, MINIATURES).map(({ id }) => id);
+  }
+
+  list(members) {
+    this.#members = members.filter(({ answers, excluded }) => answers > 0 && !excluded);
+    this.#draw();
+  }
+
+  /** Paints the miniature of whoever this map is of. */
+  paint(map, ratio) {
+    const [xs, ys] = layOut(map, ratio, 0.1);
+    const canvas = this.#miniature(map.labeler?.id ?? "");
+    paintTerrain(canvas, xs, ys, map.labeler?.knows ?? map.known, { contours: false });
+  }
+
+  #miniature(id) {
+    if (!this.#miniatures.has(id)) this.#miniatures.set(id, h("canvas", SIZE));
+    return this.#miniatures.get(id);
+  }
+
+  #choose(id) {
+    this.#chosen = id;
+    this.#draw();
+    this.onChoose(id);
+  }
+
+  #draw() {
+    const line = ({ id, answers, accuracy, flagged }) => {
+      const quality = flagged ? "no better than chance" : accuracy && `${percent(accuracy.value)} right`;
+      return [id, id, [plural(answers, "answer"), quality].filter(Boolean).join(" · ")];
+    };
+    const everybody = ["", "Everybody", plural(this.#members.length, "labeler")];
+    const lines = [everybody, ...this.#members.slice(0, MINIATURES).map(line)];
+    const others = this.#members.slice(MINIATURES).map(({ id }) => [id, id]);
+    const entry = ([id, name, note]) =>
+      h(
+        "button",
+        { "aria-pressed": String(id === this.#chosen), "data-key": `:${id}`, onclick: () => this.#choose(id) },
+        this.#miniature(id),
+        h("span", h("strong", own(name)), h("small", note)),
+      );
+    const onchange = ({ target }) => this.#choose(target.value);
+    const menu = { "aria-label": "Other labelers", "data-key": "others", value: this.#chosen, onchange };
+    // An open menu would close if it were drawn again.
+    if (this.element.querySelector("select:focus")?.value === this.#chosen && !this.#chosen) return;
+    redraw(this.element, [lines, others, this.#chosen], () => [
+      lines.map(entry),
+      others.length > 0 && select([["", "Others…"], ...others], menu),
+    ]);
+  }
+}

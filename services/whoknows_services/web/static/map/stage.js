@@ -1,0 +1,192 @@
+// The map's picture: terrain, dots and names on a canvas, with zooming, panning and pointing.
+
+import { h } from "../common/dom.js";
+import { iconButton } from "../common/widgets.js";
+import { layOut, paintTerrain } from "./terrain.js";
+
+const MARGIN = 0.085;
+const MOST_ZOOM = 8;
+// How near to a dot the pointer must be, and how far it may slip within a click, in pixels.
+const NEAR = 18;
+const SLIP = 4;
+const NIGHT = "#0b0e1c";
+const ARROWS = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, -1], ArrowDown: [0, 1] };
+
+/**
+ * A scene is `{map, values, marks, names}`: the API's map, each point's value for the terrain
+ * (or null for none), groups of points to draw as `{points, colour, radius, ring}`, and the areas.
+ */
+export class Stage {
+  #canvas = h("canvas", {
+    tabindex: 0,
+    role: "application",
+    "aria-label": "Knowledge map. Arrow keys move between items, and Enter opens one.",
+  });
+  #terrain = h("canvas");
+  #view = { zoom: 1, left: 0, top: 0 };
+  #pointed = -1;
+
+  /** `onPoint(position, x, y)` gets -1 when nothing is pointed at. */
+  constructor({ onPoint, onOpen }, signal) {
+    Object.assign(this, { onPoint, onOpen });
+    const zoom = h(
+      ".zooming",
+      iconButton("plus", "Zoom in", () => this.#zoom(1.6)),
+      iconButton("minus", "Zoom out", () => this.#zoom(1 / 1.6)),
+      iconButton("fit", "Show everything", () => this.#zoom(0)),
+    );
+    this.element = h(".stage", this.#canvas, zoom);
+    const resizing = new ResizeObserver(() => this.scene && this.show(this.scene));
+    resizing.observe(this.#canvas);
+    signal.addEventListener("abort", () => resizing.disconnect());
+    this.#listen();
+  }
+
+  show(scene) {
+    const { clientWidth: width, clientHeight: height } = this.#canvas;
+    if (scene.map.item[this.#pointed] !== this.scene?.map.item[this.#pointed]) this.#point(-1);
+    Object.assign(this, { scene, width, height });
+    if (!width) return;
+    [this.xs, this.ys] = layOut(scene.map, width / height, MARGIN);
+    Object.assign(this.#terrain, { width, height });
+    if (scene.values) paintTerrain(this.#terrain, this.xs, this.ys, scene.values);
+    this.#canvas.width = width * devicePixelRatio;
+    this.#canvas.height = height * devicePixelRatio;
+    this.#draw();
+  }
+
+  /** Zooms in on one of the map's areas. */
+  visit(area) {
+    const [x, y] = this.#middle(area);
+    this.#look(2.4, x - 0.5 / 2.4, y - 0.5 / 2.4);
+  }
+
+  #middle(area) {
+    const median = (shares) => {
+      const inside = shares.filter((_, point) => this.scene.map.area[point] === area);
+      return inside.sort((a, b) => a - b)[inside.length >> 1];
+    };
+    return [median(this.xs), median(this.ys)];
+  }
+
+  #place(x, y) {
+    const { zoom, left, top } = this.#view;
+    return [(x - left) * zoom * this.width, (y - top) * zoom * this.height];
+  }
+
+  #at = (point) => this.#place(this.xs[point], this.ys[point]);
+
+  #draw() {
+    const pen = this.#canvas.getContext("2d");
+    const { zoom } = this.#view;
+    const size = Math.sqrt(zoom) * Math.min(Math.max(this.width / 900, 0.62), 1.1);
+    const dots = (points, radius) => {
+      pen.beginPath();
+      for (const [x, y] of points.map(this.#at)) {
+        pen.moveTo(x + radius, y);
+        pen.arc(x, y, radius, 0, 2 * Math.PI);
+      }
+    };
+    pen.setTransform(devicePixelRatio, 0, 0, devicePixelRatio, 0, 0);
+    pen.clearRect(0, 0, this.width, this.height);
+    pen.drawImage(this.#terrain, ...this.#place(0, 0), zoom * this.width, zoom * this.height);
+    for (const { points, colour, radius, ring } of this.scene.marks) {
+      dots(points, radius * size);
+      Object.assign(pen, { fillStyle: colour, strokeStyle: colour, lineWidth: 1.5 * size });
+      if (ring) pen.stroke();
+      else pen.fill();
+    }
+    this.#drawNames(pen);
+    if (this.#pointed < 0) return;
+    dots([this.#pointed], 5 + 3 * size);
+    Object.assign(pen, { strokeStyle: "#fff", lineWidth: 2 }).stroke();
+  }
+
+  /** The largest areas first. A name that would cover another waits for a closer zoom. */
+  #drawNames(pen) {
+    const font = `600 ${this.width < 500 ? 11 : 12}px ${getComputedStyle(this.#canvas).fontFamily}`;
+    Object.assign(pen, { font, textAlign: "center", textBaseline: "middle" });
+    const taken = [];
+    for (const { area, name } of this.scene.names) {
+      const [middle, y] = this.#place(...this.#middle(area));
+      const half = pen.measureText(name).width / 2 + 8;
+      const x = Math.min(Math.max(middle, half), this.width - half);
+      const covers = (other) => Math.abs(other.x - x) < other.half + half + 8 && Math.abs(other.y - y) < 30;
+      if (!(middle > 0 && middle < this.width) || taken.some(covers)) continue;
+      taken.push({ x, y, half });
+      pen.beginPath();
+      pen.roundRect(x - half, y - 10, 2 * half, 20, 10);
+      Object.assign(pen, { fillStyle: `${NIGHT}c8` }).fill();
+      Object.assign(pen, { fillStyle: "#eef1ff" }).fillText(name, x, y + 0.5);
+    }
+  }
+
+  #look(zoom, left, top) {
+    const within = (start) => Math.min(Math.max(start, 0), 1 - 1 / zoom);
+    this.#view = { zoom, left: within(left), top: within(top) };
+    this.#canvas.classList.toggle("close", zoom > 1);
+    this.#point(-1);
+    this.#draw();
+  }
+
+  /** Keeps the place at (x, y), as shares of the picture, where it is. */
+  #zoom(factor, x = 0.5, y = 0.5) {
+    const { zoom, left, top } = this.#view;
+    const next = Math.min(Math.max(zoom * factor, 1), MOST_ZOOM);
+    this.#look(next, left + x / zoom - x / next, top + y / zoom - y / next);
+  }
+
+  /** The point with the least cost, given its offset from (x, y), or -1 if none is under `most`. */
+  #best(x, y, cost, most = Infinity) {
+    let best = -1;
+    this.xs.forEach((_, point) => {
+      const [px, py] = this.#at(point);
+      const visible = px >= 0 && px <= this.width && py >= 0 && py <= this.height;
+      const price = visible ? cost(px - x, py - y) : Infinity;
+      if (price < most) [best, most] = [point, price];
+    });
+    return best;
+  }
+
+  #point(point) {
+    if (point === this.#pointed) return;
+    this.#pointed = point;
+    this.onPoint(point, ...(point < 0 ? [] : this.#at(point)));
+    this.#draw();
+  }
+
+  #step([dx, dy]) {
+    if (this.#pointed < 0) return this.#point(this.#best(this.width / 2, this.height / 2, Math.hypot));
+    const onward = (x, y) => (x * dx + y * dy > 0 ? Math.hypot(x, y) + 2 * Math.abs(x * dy - y * dx) : Infinity);
+    const next = this.#best(...this.#at(this.#pointed), onward);
+    if (next >= 0) this.#point(next);
+  }
+
+  #listen() {
+    const on = (type, listener) => this.#canvas.addEventListener(type, (e) => this.xs && listener(e));
+    const under = ({ offsetX, offsetY }) => this.#best(offsetX, offsetY, Math.hypot, NEAR);
+    let grip, dragged;
+    on("pointerdown", ({ clientX, clientY }) => ([grip, dragged] = [{ clientX, clientY, ...this.#view }, false]));
+    on("pointermove", (event) => {
+      if (!event.buttons || !grip) return this.#point(under(event));
+      const [dx, dy] = [event.clientX - grip.clientX, event.clientY - grip.clientY];
+      const { zoom, left, top } = grip;
+      dragged ||= Math.hypot(dx, dy) > SLIP;
+      if (dragged) this.#look(zoom, left - dx / zoom / this.width, top - dy / zoom / this.height);
+    });
+    on("click", (event) => !dragged && under(event) >= 0 && this.onOpen(under(event)));
+    on("pointerleave", () => ((grip = null), this.#point(-1)));
+    on("blur", () => this.#point(-1));
+    on("wheel", (event) => {
+      if (!event.ctrlKey) return; // A pinch. A plain turn of the wheel scrolls the page.
+      event.preventDefault();
+      this.#zoom(Math.exp(-event.deltaY / 200), event.offsetX / this.width, event.offsetY / this.height);
+    });
+    on("keydown", (event) => {
+      if (event.key in ARROWS) this.#step(ARROWS[event.key]);
+      else if (event.key === "Enter" && this.#pointed >= 0) this.onOpen(this.#pointed);
+      else return;
+      event.preventDefault();
+    });
+  }
+}

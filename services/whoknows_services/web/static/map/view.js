@@ -1,0 +1,125 @@
+// The knowledge map: the pool in two dimensions, and who knows which part of it.
+
+import { poll } from "../common/api.js";
+import { fill, h, own, redraw } from "../common/dom.js";
+import { count, percent, plural } from "../common/format.js";
+import { glimpse } from "../common/item.js";
+import { button, notice } from "../common/widgets.js";
+import { labelLine, showItem } from "../dashboard/item.js";
+import { followCrowd } from "../dashboard/report.js";
+import { Roster } from "./roster.js";
+import { knowledgeScene, labelScene } from "./scenes.js";
+import { Stage } from "./stage.js";
+import { css } from "./terrain.js";
+
+const FIRST_MS = 700;
+const MAP_MS = 4000;
+// A pointer that only passes over a dot does not fetch its item.
+const DWELL_MS = 50;
+const LEAST_KNOWN = 4;
+
+export const mapView = (visit) => h(".tall", knowledgeMap(visit));
+
+export function knowledgeMap(visit) {
+  const { api, signal } = visit;
+  const [title, note, legend, gaps] = [h("h2", "Knowledge map"), h("p"), h(".legend"), h(".gaps")];
+  const [modes, empty] = [h(".modes"), h(".empty")];
+  const tip = h(".tip", { hidden: true, role: "status" });
+  const open = (point) => showItem(visit, map.item[point]);
+  const stage = new Stage({ onPoint, onOpen: open }, signal);
+  const roster = new Roster((id) => {
+    [chosen, byLabel] = [id, false];
+    if (maps.has(id)) draw(maps.get(id));
+    read();
+  });
+  // The latest map of each labeler, so that choosing one shows at once.
+  const maps = new Map();
+  let [map, chosen, byLabel, dwelling] = [null, "", false, null];
+
+  async function fetchMap(labeler) {
+    const fetched = await api.get("/map", { labeler });
+    if (fetched.item.length && fetched.computed_at !== maps.get(labeler)?.computed_at) {
+      maps.set(labeler, fetched);
+      roster.paint(fetched, stage.element.clientWidth / stage.element.clientHeight);
+    }
+    return fetched;
+  }
+
+  async function read() {
+    const labeler = chosen;
+    const fetched = await fetchMap(labeler);
+    if (!fetched.item.length) redraw(empty, Boolean(fetched.computed_at) && !fetched.stale, absent);
+    else if (labeler === chosen && map !== maps.get(labeler)) draw(maps.get(labeler));
+    return fetched;
+  }
+
+  async function refresh() {
+    const { computed_at, item } = await read();
+    if (!item.length) return computed_at ? MAP_MS : FIRST_MS;
+    for (const id of ["", ...roster.pictured]) {
+      if (!signal.aborted && maps.get(id)?.computed_at !== computed_at) await fetchMap(id);
+    }
+  }
+
+  function draw(next) {
+    map = next;
+    const scene = (byLabel ? labelScene : knowledgeScene)(map);
+    const sample = map.item.length < map.items ? `${count(map.item.length)} of ` : "";
+    empty.remove();
+    stage.show(scene);
+    fill(title, scene.title);
+    fill(note, `${sample}${plural(map.items, "item")}. Similar ones lie close together.`);
+    fill(legend, scene.legend);
+    redraw(modes, byLabel, () => [mode("Knowledge", false), mode("Labels", true)]);
+    const least = scene.names.toSorted((a, b) => a.mean - b.mean).slice(0, LEAST_KNOWN);
+    redraw(gaps, least, () => [h("h3", "Least known areas"), least.map(gap)]);
+  }
+
+  const mode = (text, labels) =>
+    button(text, () => ((byLabel = labels), draw(map)), ".small", {
+      "aria-pressed": String(labels === byLabel),
+      "data-key": text,
+    });
+
+  const gap = ({ area, name, mean }) =>
+    h(
+      "button",
+      { onclick: () => stage.visit(area), "data-key": `${area}` },
+      h("i", { style: { color: css(mean) } }),
+      own(name),
+      h("span.number", percent(mean)),
+    );
+
+  function onPoint(point, x, y) {
+    clearTimeout(dwelling);
+    dwelling = null;
+    tip.hidden = true;
+    if (point < 0) return;
+    const [id, chance] = [map.item[point], (map.labeler?.knows ?? map.known)[point]];
+    const who = map.labeler ? own(map.labeler.id) : "somebody";
+    const mine = (dwelling = setTimeout(async () => {
+      const entry = await api.get("/item", { id });
+      if (mine !== dwelling) return;
+      const knows = h("small", `${percent(chance)} likely that `, who, " knows it");
+      fill(tip, glimpse(api, entry.item, visit.status.columns), labelLine(entry), knows);
+      tip.hidden = false;
+      const beside = (at, size, room) => Math.max(at + 16 + size < room ? at + 16 : at - 16 - size, 4);
+      tip.style.left = `${beside(x, tip.offsetWidth, stage.width)}px`;
+      tip.style.top = `${beside(y, tip.offsetHeight, stage.height)}px`;
+    }, DWELL_MS));
+  }
+
+  stage.element.append(tip, empty);
+  followCrowd(visit, (members) => roster.list(members));
+  poll(signal, MAP_MS, refresh);
+  return h(
+    "section.map",
+    h(".picture-side", h("header", h("div", title, note), modes), stage.element, legend),
+    h(".list-side", roster.element, gaps),
+  );
+}
+
+const absent = (final) =>
+  final
+    ? notice("map", "No map for these items", "It needs items with a text, features or an uploaded image.")
+    : notice("clock", "Drawing the map", "A worker is laying the items out. This takes a few seconds.");

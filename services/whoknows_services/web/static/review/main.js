@@ -1,0 +1,29 @@
+// The reviewer's page: the review queue, and nothing else.
+
+import { Api } from "../common/api.js";
+import { own } from "../common/dom.js";
+import { enter, frame, noLink } from "../common/frame.js";
+import { takeLink } from "../common/link.js";
+import { badge, showFailures } from "../common/widgets.js";
+import { reviewQueue } from "./queue.js";
+
+const TITLE = "Review";
+const TOKEN = "whoknows.reviewer";
+
+const token = takeLink().token || sessionStorage.getItem(TOKEN);
+showFailures();
+
+const visit = await enter(TITLE, async () => {
+  if (!token) return noLink(TITLE);
+  sessionStorage.setItem(TOKEN, token);
+  const me = await new Api(token).get("/me");
+  const api = new Api(token).project(me.project);
+  await api.get("/review", { limit: 1 }); // Refuses a labeler, or a reviewer who is paused.
+  return { api, me };
+});
+
+if (visit) {
+  const { api, me } = visit;
+  const queue = reviewQueue(api, me, new AbortController().signal);
+  frame(me.project_name, queue, badge(["Reviewing as ", own(me.name)], "accent"));
+}
