@@ -22,6 +22,7 @@ from whoknows.schemas.answers import AnswerPage, AnswerRecord
 from whoknows.schemas.items import Import, ItemPage, ItemsAdded, LabelledItem, Prediction
 from whoknows.schemas.members import InviteToken, KnowledgeBase, Member, MemberToken, Role
 from whoknows.schemas.projects import ProjectChange, ProjectStatus
+from whoknows.schemas.reports import KnowledgeMap, Report
 
 if TYPE_CHECKING:
     from pandas import DataFrame
@@ -173,6 +174,14 @@ class Project:
             whole.b_minus += page.b_minus
             whole.next = page.next
         return whole
+
+    def report(self, wait: float | None = None) -> Report:
+        """How good each labeler is, and which labels to doubt. `wait` 0 gives the last at once."""
+        return self._call(Report, "GET", "/report", params={"wait": wait})
+
+    def map(self, labeler: str | None = None, wait: float | None = None) -> KnowledgeMap:
+        """The pool in two dimensions, and with a labeler's id what that labeler knows of it."""
+        return self._call(KnowledgeMap, "GET", "/map", params={"labeler": labeler, "wait": wait})
 
     def log(self) -> Iterator[AnswerRecord]:
         """Every answer in full, undone ones too."""

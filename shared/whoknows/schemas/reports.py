@@ -76,7 +76,7 @@ class Suspect(BaseModel):
 
     item: str
     label: str
-    known: bool = Field(description="It was imported or reviewed, and answers contradict it.")
+    known: bool = Field(description="It was imported with the item.")
     doubt: float = Field(description="The chance that it is wrong.")
     alternative: str = Field(description="The likeliest other class.")
     answers: int

@@ -7,6 +7,7 @@ FORMAT_VERSION: Final = 1
 FORMAT: Final = "whoknows:format"
 PROJECTS: Final = "whoknows:projects"
 METRICS: Final = "whoknows:metrics"
+AUDIT: Final = "whoknows:audit"
 SWEEPING: Final = "whoknows:sweeping"
 SWEPT_AT: Final = "whoknows:swept_at"
 
@@ -21,6 +22,7 @@ PROJECT_SUFFIXES: Final = {
     "invites": "hash: token digest → the invite",
     "imports": "hash: import id → its record",
     "importing": "list: the imports that have not ended",
+    "audit": "stream: what the operator and reviewers did",
     "taken": "bitmap: items that are no longer fresh",
     "closed": "bitmap: items that need no answer, or that wait for a plan to say so",
     "returned": "sorted set: open items that are not fresh, by when they came back",
@@ -39,6 +41,9 @@ PROJECT_SUFFIXES: Final = {
     "space": "string: the feature space that the learner reads",
     "trend": "string: progress and accuracy over time",
     "report": "string: the last report",
+    "atlas": "string: the map's layout, for one feature space",
+    "map": "string: the last report's points",
+    "layers": "string: for each of its labelers, a byte of P(knows) for each point",
 }
 
 MEMBER_SUFFIXES: Final = {
@@ -50,9 +55,15 @@ MEMBER_SUFFIXES: Final = {
 }
 """Each is followed by a member's index."""
 
-LOCKS: Final = ("items", "ingest", "plan", "report")
+LOCKS: Final = ("items", "ingest", "plan", "report", "restore")
 """Each follows `lock:`."""
 
 
 def project_hash(project: str) -> str:
     return f"whoknows:{{{project}}}"
+
+
+def fence(key: str) -> str:
+    """A scratch key in the same cluster slot as this one. It lives for a millisecond."""
+    tag = key.partition("{")[2].partition("}")[0] or key
+    return f"whoknows:fence:{{{tag}}}"

@@ -1,9 +1,12 @@
--- Asks for a report that is as new as the project is now.
--- Returns the version that it will have reached.
+-- Asks for a report on the last plan's labels, unless there is one, one is on its way, or the
+-- workers are still resting from the last.
+-- Returns the version that the stored report reflects, and 1 if the last attempt failed.
 --include work
 
 require_project()
-local version = number('version')
-if number('report_wanted') < version then call('HSET', PROJECT, 'report_wanted', version) end
-dispatch()
-return version
+local behind = number('reported') < number('labelled')
+if behind and not due.report() and NOW >= number('report_rested_at') then
+  call('HSET', PROJECT, 'report_wanted', number('labelled'))
+  dispatch()
+end
+return { number('reported'), call('HEXISTS', PROJECT, 'error:report') }

@@ -1,0 +1,53 @@
+"""The report on the crowd, and the knowledge map. Workers make them, and requests only wait."""
+
+import asyncio
+import time
+from typing import Annotated
+
+from fastapi import APIRouter, Query
+from fastapi.concurrency import run_in_threadpool
+
+from whoknows.schemas.reports import KnowledgeMap, Report
+from whoknows.store import members, reports
+from whoknows_services.api.auth import OperatorOf, Visit
+
+router = APIRouter(tags=["results"])
+
+# Under the 30 s at which clients and proxies commonly give up.
+PATIENCE = 25
+FIRST_PAUSE, LONGEST_PAUSE = 0.02, 0.25
+
+Wait = Annotated[
+    float,
+    Query(
+        ge=0, le=PATIENCE, description="The most seconds to wait for a fresh one. 0 never waits."
+    ),
+]
+
+
+@router.get("/v1/projects/{project}/report")
+async def get_report(visit: OperatorOf, wait: Wait = PATIENCE) -> Report:
+    """Each labeler's accuracy and areas, their agreement, and the labels that may be wrong."""
+    await _refresh(visit, wait)
+    return await run_in_threadpool(reports.read_report, visit.project, visit.head)
+
+
+@router.get("/v1/projects/{project}/map")
+async def get_map(
+    visit: OperatorOf, labeler: str | None = None, wait: Wait = PATIENCE
+) -> KnowledgeMap:
+    """A sample of the pool in two dimensions, and for a labeler its B+, B− and what it knows."""
+    member = None
+    if labeler is not None:
+        member = await run_in_threadpool(members.find, visit.project, labeler)
+    await _refresh(visit, wait)
+    return await run_in_threadpool(reports.read_map, visit.project, visit.head, member)
+
+
+async def _refresh(visit: Visit, seconds: float) -> None:
+    deadline, pause = time.monotonic() + seconds, FIRST_PAUSE
+    while await run_in_threadpool(reports.want, visit.project, visit.head):
+        if time.monotonic() + pause > deadline:
+            return
+        await asyncio.sleep(pause)
+        pause = min(1.5 * pause, LONGEST_PAUSE)

@@ -1,0 +1,76 @@
+"""How often sure answers on one item agree, and how much of that chance would explain."""
+
+from typing import NamedTuple
+
+import numpy as np
+from scipy.sparse import csr_array, triu
+
+from whoknows.learning.arrays import Floats, Ints, highest
+from whoknows.learning.reports.findings import Pair
+
+# Pairs grow with the square of the crowd, so only those of its busiest members are looked at.
+MAX_PAIRED, MAX_PAIRS = 200, 200
+
+
+class Ratings(NamedTuple):
+    """Labels as columns. A labeler gives an item at most one."""
+
+    item: Ints
+    labeler: Ints
+    label: Ints
+
+
+def cohens_kappa(first: Ints, second: Ints) -> float | None:
+    """(p_o − p_e) / (1 − p_e), of two labelers' labels for the same items (Cohen 1960)."""
+    size = int(max(first.max(), second.max())) + 1
+    by_chance = np.bincount(first, minlength=size) @ np.bincount(second, minlength=size)
+    return _beyond_chance(float(np.mean(first == second)), float(by_chance) / len(first) ** 2)
+
+
+def agreement(ratings: Ratings) -> Floats:
+    """For each label, the share of its item's other labels that are the same. NaN if none."""
+    if not len(ratings.item):
+        return np.empty(0)
+    counts = csr_array((np.ones(len(ratings.item)), (ratings.item, ratings.label)))
+    others = np.bincount(ratings.item)[ratings.item] - 1
+    shares: Floats = (counts[ratings.item, ratings.label] - 1) / np.where(others, others, np.nan)
+    return shares
+
+
+def krippendorffs_alpha(labels: Ints, agreeing: Floats) -> float | None:
+    """1 − D_o / D_e for nominal data (Krippendorff 2011), from each label's `agreement`."""
+    pairable = ~np.isnan(agreeing)
+    if not (n := int(pairable.sum())):
+        return None
+    totals = np.bincount(labels[pairable])
+    by_chance = float(totals @ (totals - 1)) / (n * (n - 1))
+    return _beyond_chance(float(agreeing[pairable].mean()), by_chance)
+
+
+def pairs(ratings: Ratings) -> list[Pair]:
+    """The pairs of labelers that share the most items."""
+    shared = np.bincount(ratings.item)[ratings.item] > 1
+    if not shared.any():
+        return []
+    item, labeler, label = (column[shared] for column in ratings)
+    busiest = highest(MAX_PAIRED, np.bincount(labeler).astype(float))
+    table = csr_array((label + 1, (labeler, item)))[busiest]
+    table.sort_indices()
+    rated = table.astype(bool).astype(np.int32)
+    overlap = triu(rated @ rated.T, k=1, format="coo")
+
+    found = []
+    for at in np.lexsort((overlap.col, overlap.row, -overlap.data))[:MAX_PAIRS]:
+        i, j = overlap.row[at], overlap.col[at]
+        one, other = (slice(*table.indptr[row : row + 2]) for row in (i, j))
+        _, left, right = np.intersect1d(
+            table.indices[one], table.indices[other], assume_unique=True, return_indices=True
+        )
+        first, second = table.data[one][left], table.data[other][right]
+        same, kappa = float(np.mean(first == second)), cohens_kappa(first, second)
+        found.append(Pair(int(busiest[i]), int(busiest[j]), len(first), same, kappa))
+    return found
+
+
+def _beyond_chance(observed: float, by_chance: float) -> float | None:
+    return None if by_chance >= 1 else (observed - by_chance) / (1 - by_chance)

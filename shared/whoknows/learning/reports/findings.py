@@ -1,0 +1,105 @@
+"""A report and a map as they are worked out and stored: labelers and classes go by index."""
+
+from msgspec import Struct
+
+from whoknows.learning.plan import Estimate
+
+
+class Area(Struct, frozen=True, array_like=True):
+    label: int
+    """Its typical class, or NONE."""
+    words: list[str]
+    share: float
+
+
+class Standing(Struct, frozen=True, array_like=True):
+    """One labeler in one area."""
+
+    area: int
+    answers: int
+    score: float
+
+
+class Profile(Struct, frozen=True, array_like=True):
+    labeler: int
+    sure: int
+    guesses: int
+    dont_know: int
+    accuracy: Estimate | None
+    known_accuracy: Estimate | None
+    guess_accuracy: Estimate | None
+    agreement: float | None
+    seconds: float | None
+    flagged: bool
+    confusion: list[tuple[int, int, int]]
+    """The true class, the label given, and how often."""
+    strong: list[Standing]
+    weak: list[Standing]
+
+    @property
+    def answers(self) -> int:
+        return self.sure + self.guesses + self.dont_know
+
+
+class Pair(Struct, frozen=True, array_like=True):
+    first: int
+    second: int
+    items: int
+    agreement: float
+    kappa: float | None
+
+
+class Suspect(Struct, frozen=True, array_like=True):
+    item: int
+    label: int
+    known: bool
+    doubt: float
+    alternative: int
+    answers: int
+
+
+class Findings(Struct, frozen=True):
+    answers: int
+    agreement: float | None
+    alpha: float | None
+    profiles: list[Profile]
+    pairs: list[Pair]
+    suspects: list[Suspect]
+    areas: list[Area]
+
+
+class Atlas(Struct, frozen=True):
+    """The landmarks: items whose place and area are fixed for as long as the feature space is."""
+
+    items: list[int] = []
+    x: list[float] = []
+    y: list[float] = []
+    area: list[int] = []
+    patch: list[int] = []
+    """Each area is cut into patches, whose centres tell the area of any other item."""
+    words: list[list[str]] = []
+    """For each area, what sets it apart."""
+
+
+class Place(Struct, frozen=True, array_like=True):
+    """Where an area's name goes on the map."""
+
+    x: float
+    y: float
+    known: float
+
+
+class Chart(Struct, frozen=True):
+    """The map's points, as columns."""
+
+    items: list[int] = []
+    x: list[float] = []
+    y: list[float] = []
+    area: list[int] = []
+    label: list[int] = []
+    state: list[int] = []
+    answers: list[int] = []
+    known: list[float] = []
+    places: list[Place] = []
+    layered: list[int] = []
+    """The labelers who have a layer, in the order of those."""

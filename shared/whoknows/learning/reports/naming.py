@@ -1,0 +1,109 @@
+"""From findings, which go by index, to the report that people read."""
+
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from typing import Any, NamedTuple
+
+from whoknows.learning.arrays import NONE
+from whoknows.learning.plan import Estimate
+from whoknows.learning.reports.findings import Area, Findings, Profile, Standing
+from whoknows.schemas.reports import Report
+
+
+class Names(NamedTuple):
+    classes: Sequence[str]
+    labelers: Mapping[int, tuple[str, str]]
+    """Each one's id and name."""
+    items: Mapping[int, str]
+
+
+def area_names(areas: Sequence[Area], classes: Sequence[str]) -> list[str]:
+    """Such as "card: lost, stolen". Areas that would share a name are numbered."""
+    names = [
+        ": ".join(filter(None, ["" if a.label == NONE else classes[a.label], ", ".join(a.words)]))
+        or "area"
+        for a in areas
+    ]
+    totals, seen = Counter(names), Counter[str]()
+    for at, name in enumerate(names):
+        seen[name] += 1
+        if totals[name] > 1:
+            names[at] = f"{name} ({seen[name]})"
+    return names
+
+
+def named(findings: Findings, names: Names) -> Report:
+    classes, areas = names.classes, area_names(findings.areas, names.classes)
+    pairs = [
+        {
+            "first": names.labelers[pair.first][0],
+            "second": names.labelers[pair.second][0],
+            "items": pair.items,
+            "agreement": pair.agreement,
+            "kappa": pair.kappa,
+        }
+        for pair in findings.pairs
+    ]
+    suspects = [
+        {
+            "item": names.items[suspect.item],
+            "label": classes[suspect.label],
+            "known": suspect.known,
+            "doubt": suspect.doubt,
+            "alternative": classes[suspect.alternative],
+            "answers": suspect.answers,
+        }
+        for suspect in findings.suspects
+    ]
+    # One validation of plain values is several times faster than a constructor for each part.
+    return Report.model_validate(
+        {
+            "answers": findings.answers,
+            "agreement": findings.agreement,
+            "alpha": findings.alpha,
+            "labelers": [_labeler(profile, names, areas) for profile in findings.profiles],
+            "pairs": pairs,
+            "suspects": suspects,
+            "areas": [
+                {"name": name, "share": area.share}
+                for name, area in zip(areas, findings.areas, strict=True)
+            ],
+        }
+    )
+
+
+def _labeler(profile: Profile, names: Names, areas: Sequence[str]) -> dict[str, Any]:
+    def interval(estimate: Estimate | None) -> dict[str, float] | None:
+        return estimate._asdict() if estimate else None
+
+    def record(standing: Standing) -> dict[str, Any]:
+        area = standing.area
+        return {
+            "area": area,
+            "name": areas[area],
+            "answers": standing.answers,
+            "score": standing.score,
+        }
+
+    id, name = names.labelers[profile.labeler]
+    return {
+        "id": id,
+        "name": name,
+        "answers": profile.answers,
+        "sure_answers": profile.sure,
+        "guesses": profile.guesses,
+        "dont_know": profile.dont_know,
+        "dont_know_rate": (profile.answers - profile.sure) / profile.answers,
+        "accuracy": interval(profile.accuracy),
+        "known_accuracy": interval(profile.known_accuracy),
+        "guess_accuracy": interval(profile.guess_accuracy),
+        "agreement": profile.agreement,
+        "seconds": profile.seconds,
+        "flagged": profile.flagged,
+        "confusion": [
+            {"truth": names.classes[truth], "label": names.classes[label], "count": count}
+            for truth, label, count in profile.confusion
+        ],
+        "strong": list(map(record, profile.strong)),
+        "weak": list(map(record, profile.weak)),
+    }

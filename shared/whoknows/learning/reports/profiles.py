@@ -1,0 +1,141 @@
+"""Each labeler's record. Every table here is sparse, so a crowd costs what its answers do."""
+
+from collections import defaultdict
+
+import numpy as np
+from scipy.sparse import csr_array
+
+from whoknows.learning.arrays import NONE, Bools, Floats, Ints
+from whoknows.learning.plan import Estimate
+from whoknows.learning.reports.accuracy import Checks, accuracies, chance_right
+from whoknows.learning.reports.findings import Profile, Standing
+from whoknows.learning.snapshot import Answers, Snapshot
+
+# A labeler is flagged once it is surely below this much of the way from chance to perfect, and
+# probably below half of that.
+BARELY = 0.3
+# The labelers share this many cells of confusion matrices, within these bounds for each.
+CELLS, FEWEST_CELLS, MOST_CELLS = 20_000, 10, 400
+# An area stands out by this many standard errors, as some twenty areas are tested at once.
+STANDS_OUT, LEAST_GAP, LEAST_ANSWERS, SHOWN = 2.8, 0.1, 5, 3
+
+
+def profiles(snapshot: Snapshot, checks: Checks, agreeing: Floats, area: Ints) -> list[Profile]:
+    """`agreeing` has an entry for each sure answer, and `area` for each answer."""
+    answers, n = snapshot.answers, snapshot.n_labelers
+    labeler, sure = answers.labeler, answers.sure
+    guess, known = ~sure & (answers.label != NONE), snapshot.known[answers.item] != NONE
+    n_sure, n_guesses, n_all = (
+        np.bincount(labeler[rows], minlength=n).tolist() for rows in (sure, guess, slice(None))
+    )
+    accuracy, on_known, of_guesses = (
+        accuracies(labeler[rows], checks.log_odds[rows]) for rows in (sure, sure & known, guess)
+    )
+    expected = np.full(n, 0.8, np.float32)  # Of a labeler whom nothing checks. Any value would do.
+    expected[list(accuracy)] = [min(max(e.value, 0.01), 0.99) for e in accuracy.values()]
+    strong, weak = _standings(
+        labeler, area, sure * chance_right(checks.log_odds, expected[labeler])
+    )
+
+    chance = _means(labeler[sure], checks.shares[answers.label[sure]])
+    agreement, seconds = _means(labeler[sure], agreeing), _medians(labeler, answers.seconds)
+    cells = min(max(CELLS // max(np.count_nonzero(n_all), 1), FEWEST_CELLS), MOST_CELLS)
+    confusion = _confusion(answers, checks.truth, snapshot.n_classes, int(cells))
+    return [
+        Profile(
+            labeler=j,
+            sure=n_sure[j],
+            guesses=n_guesses[j],
+            dont_know=n_all[j] - n_sure[j] - n_guesses[j],
+            accuracy=accuracy.get(j),
+            known_accuracy=on_known.get(j),
+            guess_accuracy=of_guesses.get(j),
+            agreement=agreement.get(j),
+            seconds=seconds.get(j),
+            flagged=j in accuracy and _no_better(accuracy[j], chance[j]),
+            confusion=confusion[j],
+            strong=strong[j],
+            weak=weak[j],
+        )
+        for j in range(n)
+        if n_all[j]
+    ]
+
+
+def _no_better(accuracy: Estimate, chance: float) -> bool:
+    """`chance` is how often its labels would be right if they were dealt out blindly."""
+    margin = BARELY * (1 - chance)
+    return accuracy.high < chance + margin and accuracy.value < chance + margin / 2
+
+
+def _means(labeler: Ints, values: Floats) -> dict[int, float]:
+    stated = ~np.isnan(values)
+    counts, sums = np.bincount(labeler[stated]), np.bincount(labeler[stated], values[stated])
+    some = np.flatnonzero(counts)
+    return dict(zip(some.tolist(), (sums[some] / counts[some]).tolist(), strict=True))
+
+
+def _medians(labeler: Ints, values: Floats) -> dict[int, float]:
+    stated = np.isfinite(values)
+    ordered = values[stated][np.lexsort((values[stated], labeler[stated]))].astype(float)
+    some, counts = np.unique(labeler[stated], return_counts=True)
+    first = np.cumsum(counts) - counts
+    medians = (ordered[first + (counts - 1) // 2] + ordered[first + counts // 2]) / 2
+    return dict(zip(some.tolist(), medians.round(3).tolist(), strict=True))
+
+
+def _confusion(
+    answers: Answers, truth: Ints, n_classes: int, most: int
+) -> defaultdict[int, list[tuple[int, int, int]]]:
+    rows = np.flatnonzero(answers.sure & (truth != NONE))
+    shape = (int(answers.labeler.max(initial=0)) + 1, n_classes, n_classes)
+    each = np.ravel_multi_index((answers.labeler[rows], truth[rows], answers.label[rows]), shape)
+    cells, counts = np.unique(each, return_counts=True)
+    labeler, true, given = np.unravel_index(cells, shape)
+    # Where cells must go, the largest mistakes and the largest successes stay in equal number.
+    kept = _leading(2 * labeler + (true == given), counts, most // 2)
+    kept |= np.bincount(labeler)[labeler] <= most
+
+    found = defaultdict(list)
+    for j, k, label, count in np.c_[labeler, true, given, counts][kept].tolist():
+        found[j].append((k, label, count))
+    return found
+
+
+def _standings(
+    labeler: Ints, area: Ints, score: Floats
+) -> tuple[defaultdict[int, list[Standing]], defaultdict[int, list[Standing]]]:
+    """The areas where each labeler's mean score is clearly above its mean elsewhere, and below."""
+    strong, weak = defaultdict[int, list[Standing]](list), defaultdict[int, list[Standing]](list)
+    placed = area != NONE
+    if not placed.any():
+        return strong, weak
+    labeler, area, score = labeler[placed], area[placed], score[placed]
+    # One pass adds up both the scores and, as the imaginary part, the answers.
+    table = csr_array((score.astype(float) + 1j, (labeler, area))).tocoo()
+    j, total, n = table.row, table.data.real, table.data.imag
+    all_total, all_n = np.bincount(j, total)[j], np.bincount(j, n)[j]
+    rest, usual = np.maximum(all_n - n, 1), (all_total + 1) / (all_n + 2)
+    gap = total / n - (all_total - total) / rest
+    z = gap / np.sqrt(usual * (1 - usual) * (1 / n + 1 / rest))
+
+    clear = (abs(z) > STANDS_OUT) & (abs(gap) > LEAST_GAP) & (np.minimum(n, rest) >= LEAST_ANSWERS)
+    cells = np.flatnonzero(clear)
+    cells = cells[_leading(2 * j[cells] + (z[cells] > 0), abs(z[cells]), SHOWN)]
+    for at in cells[np.argsort(-abs(z[cells]), kind="stable")]:
+        standing = Standing(int(table.col[at]), int(n[at]), round(float(total[at] / n[at]), 4))
+        (strong if z[at] > 0 else weak)[int(j[at])].append(standing)
+    return strong, weak
+
+
+def _leading(group: Ints, size: Ints | Floats, count: int) -> Bools:
+    """Whether each entry is among the `count` largest of its group."""
+    return ranks(group, -size) < count
+
+
+def ranks(group: Ints, key: Ints | Floats) -> Ints:
+    """Each entry's place within its group, from 0 for the lowest key."""
+    order = np.lexsort((key, group))
+    rank = np.empty(len(order), np.intp)
+    rank[order] = np.arange(len(order)) - np.searchsorted(group[order], group[order])
+    return rank

@@ -1,0 +1,63 @@
+"""What sets each area apart, in the items' own terms."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from math import log
+
+import numpy as np
+from sklearn.feature_extraction.text import ENGLISH_STOP_WORDS
+
+from whoknows.features.terms import words_of
+from whoknows.items import Item
+
+WORDS, LONGEST = 3, 24
+# Past this width a table is pixels or an embedding, whose columns mean nothing to a reader.
+MAX_COLUMNS = 40
+# A trait is typical where this share of the area has it, and twice as often as the pool does.
+LEAST_SHARE, LEAST_LIFT = 0.1, 2
+
+
+def typical_words(
+    items: Sequence[Item], columns: Sequence[str], area: Sequence[int]
+) -> list[list[str]]:
+    """For each area, the traits that add most to its divergence from the pool."""
+    traits = [set(_words(item.text or "")) for item in items]
+    if not any(traits) and len(columns) <= MAX_COLUMNS:
+        for at, column in enumerate(columns):
+            for row, trait in _cells(items, at, column[:LONGEST]):
+                traits[row].add(trait)
+
+    sizes, overall = Counter(area), Counter(trait for found in traits for trait in found)
+    within = [Counter[str]() for _ in sizes]
+    for number, found in zip(area, traits, strict=True):
+        within[number].update(found)
+
+    def typical(counts: Counter[str], size: int) -> list[str]:
+        scored = [
+            (-count * log(lift), trait)
+            for trait, count in counts.items()
+            if count >= max(LEAST_SHARE * size, 2)
+            and (lift := count / size / (overall[trait] / len(items))) >= LEAST_LIFT
+        ]
+        return [trait for _, trait in sorted(scored)[:WORDS]]
+
+    return [typical(counts, sizes[number]) for number, counts in enumerate(within)]
+
+
+def _words(text: str) -> Iterator[str]:
+    for word in words_of(text[:2000]):
+        telling = len(word) > 2 or not word.isascii()
+        if word[0].isalpha() and telling and word not in ENGLISH_STOP_WORDS:
+            yield word[:LONGEST]
+
+
+def _cells(items: Sequence[Item], at: int, column: str) -> Iterator[tuple[int, str]]:
+    """A category stands for itself, and a number is high or low in the outer quarters."""
+    cells = [item.features[at] if item.features else None for item in items]
+    numbers = [cell for cell in cells if isinstance(cell, int | float)]
+    low, middle, high = np.quantile(numbers or [0], [0.25, 0.5, 0.75])
+    for row, cell in enumerate(cells):
+        if isinstance(cell, str):
+            yield row, f"{column} {cell[:LONGEST]}"
+        elif cell is not None and cell != middle and not low < cell < high:
+            yield row, f"{'high' if cell > middle else 'low'} {column}"
