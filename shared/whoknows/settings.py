@@ -1,6 +1,7 @@
 """How a process is configured: `WHOKNOWS_*` variables."""
 
 import os
+from pathlib import Path
 from typing import Literal
 
 from platformdirs import user_data_path
@@ -16,6 +17,8 @@ class Settings(BaseSettings):
     redis_url: str | None = Field(default=None, repr=False)
     broker_url: str | None = Field(default=None, repr=False)
     """Celery's broker, where it is not the store's Redis."""
+    replicas: int | None = Field(default=None, ge=0)
+    """How many must have a write. By default one, with Sentinel or once a replica is seen."""
     blob_url: str = Field(default_factory=lambda: str(user_data_path("whoknows") / "blobs"))
     """A folder or an fsspec address that the API and the workers share."""
     admin_token: SecretStr | None = None
@@ -24,6 +27,8 @@ class Settings(BaseSettings):
     worker_processes: int = Field(default=min(max(os.cpu_count() or 1, 2), 4), ge=1)
     rate_limit: int = Field(default=2_000, ge=1)
     """Requests a second, for each token and API process."""
+    heartbeat_file: Path | None = None
+    """A worker touches it every few seconds while it reaches the broker, for health checks."""
     log_level: Literal["debug", "info", "warning", "error"] = "info"
 
     def require_redis_url(self) -> str:

@@ -67,7 +67,7 @@ class _Run:
                 answers = foreign.check(adding, reading.answers())
                 if not (adding.added or adding.existing or answers):
                     raise InvalidInput(f"{report.filename} holds no items")
-            except BaseException:
+            except (InvalidInput, TooLarge, Conflict):  # After any other, a later run needs them.
                 for name in self.new_images:
                     self.blobs.remove_image(name)
                 raise

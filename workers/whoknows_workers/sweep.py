@@ -1,38 +1,62 @@
-"""The periodic sweep. Every worker asks for one, so there is no scheduler to keep alive."""
+"""The periodic sweep. Every worker runs one, so there is no scheduler to keep alive."""
 
 import logging
+import os
+import threading
+from functools import partial
 from typing import Any
 
-from celery import bootsteps
+from celery import Celery, bootsteps
 
-from whoknows.store import work
+from whoknows.settings import Settings
+from whoknows.store import broker, work
 from whoknows.store.connection import Store
+from whoknows.store.servers import FAILURES
 
 log = logging.getLogger(__name__)
 
 SECONDS = 2
 
 
-def run(store: Store) -> None:
-    work.sweep(store, SECONDS)
+def run(store: Store, app: Celery) -> None:
+    if not work.begin_sweep(store, SECONDS):
+        return
+    waiting = broker.waiting(app)
+    for project in store.projects():
+        try:
+            work.sweep(project, waiting)
+        except (*FAILURES, OSError) as error:  # Other projects may be on servers that are well.
+            log.warning("could not sweep project %s: %s", project.id, error)
 
 
-class Clock(bootsteps.StartStopStep):
-    """A step of the consumer, which Celery starts again each time it reconnects to the broker."""
+class Sweeper(bootsteps.StartStopStep):
+    """A thread of the worker's main process, so that long tasks in the pool never delay it."""
 
-    requires = ("celery.worker.consumer.tasks:Tasks",)
-    timer: Any = None
+    requires = ("celery.worker.components:Pool",)
 
-    def start(self, consumer: Any) -> None:
-        def tick() -> None:
+    def __init__(self, worker: Any, **options: Any) -> None:
+        super().__init__(worker, **options)
+        # Whatever a failover loses of a sweep, the next one does again.
+        settings: Settings = worker.app.conf.whoknows.model_copy(update={"replicas": 0})
+        self._store = Store(settings, partial(broker.send, worker.app))
+        self._stopped, self._sweeping = threading.Event(), threading.Lock()
+
+    def start(self, worker: Any) -> None:
+        # A pool process that is forked in mid-sweep would inherit locks that nobody releases.
+        release = self._sweeping.release
+        os.register_at_fork(
+            before=self._sweeping.acquire, after_in_parent=release, after_in_child=release
+        )
+        threading.Thread(target=self._repeat, args=[worker.app], daemon=True).start()
+
+    def stop(self, worker: Any) -> None:
+        self._stopped.set()
+
+    def _repeat(self, app: Celery) -> None:
+        while not self._stopped.is_set():
             try:
-                consumer.app.send_task("sweep", expires=5 * SECONDS)
+                with self._sweeping:
+                    run(self._store, app)
             except Exception as error:
-                log.warning("could not ask for a sweep: %s", error)
-
-        tick()
-        self.timer = consumer.timer.call_repeatedly(SECONDS, tick)
-
-    def stop(self, consumer: Any) -> None:
-        if self.timer is not None:
-            self.timer.cancel()
+                log.warning("could not sweep: %s", error)
+            self._stopped.wait(SECONDS)

@@ -15,11 +15,12 @@ from whoknows_workers.mirror import mirror_of
 BATCH = 32
 
 
-def run(lock: Lock) -> None:
+def run(lock: Lock) -> bool:
+    """Returns whether there was a guess to claim."""
     project = lock.project
     ordinals = work.claim_guesses(project, BATCH)
     if not ordinals:
-        return
+        return False
     with work.renewing(partial(work.keep_guesses, project, ordinals)):
         head = projects.read(project)
         mirror = mirror_of(project, head)
@@ -32,3 +33,4 @@ def run(lock: Lock) -> None:
             judgements = get_strategy(head.config.strategy).judge(snapshot, rows)
             verdicts.update(zip(snapshot.answers.ordinal[rows].tolist(), judgements, strict=True))
         work.record_verdicts(project, verdicts)
+    return True

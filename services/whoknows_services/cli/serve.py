@@ -83,14 +83,16 @@ def _note(message: str) -> None:
 
 def _checked_settings() -> "Settings":
     """Refuse a store that is unfit. One that is merely down is waited for, like any outage."""
-    from redis import RedisError
-
+    from whoknows import logs
     from whoknows.settings import load_settings
+    from whoknows.store import fitness
     from whoknows.store.connection import Store
+    from whoknows.store.servers import FAILURES
 
     settings = load_settings()
+    logs.configure(settings)
     try:
-        Store(settings, notify=lambda task, project: None).check_format()
-    except RedisError as error:
+        fitness.check_at_start(Store(settings, notify=lambda task, project: None))
+    except FAILURES as error:
         _note(f"Redis is not available yet: {error}")
     return settings

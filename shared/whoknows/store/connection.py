@@ -5,50 +5,54 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any, TypeVar
 
-import redis
 from redis import exceptions
 
 from whoknows import tokens
 from whoknows.errors import InvalidInput
 from whoknows.settings import Settings
-from whoknows.store import keys, scripts
+from whoknows.store import address, keys, scripts
+from whoknows.store.exchange import Exchange, Replicas, evaluating
 from whoknows.store.scripts import Arg
+from whoknows.store.servers import Servers, is_outage
 
 T = TypeVar("T")
 Notify = Callable[[str, str], None]
 """Sends the named task for a project."""
 
-# Long enough for an fsync on a busy disk, short enough for a labeler to get a quick 503.
-TIMEOUT = 3.0
 # How many records one command or script touches, which keeps it to a few milliseconds.
 CHUNK = 1000
-
-# RESP2 gives every reply the same shape on every version of redis-py.
-OPTIONS: dict[str, Any] = {
-    "protocol": 2,
-    "socket_timeout": TIMEOUT,
-    "socket_connect_timeout": TIMEOUT,
-}
-
-OUTAGES = (
-    exceptions.ConnectionError,
-    exceptions.TimeoutError,
-    exceptions.OutOfMemoryError,
-    exceptions.ReadOnlyError,
-    exceptions.ClusterDownError,
-    exceptions.TryAgainError,
-)
-# A failing disk, a script that runs too long, and too few replicas.
-OUTAGE_CODES = ("MISCONF ", "BUSY ", "NOREPLICAS ")
 
 
 class Store:
     def __init__(self, settings: Settings, notify: Notify) -> None:
         self.settings, self.notify = settings, notify
+        where = address.of_store(settings)
+        self.servers = Servers(where)
+        promised = settings.replicas is None and where.kind == "sentinel"
+        self.replicas = Replicas(1 if promised else settings.replicas)
+
+    @property
+    def redis(self) -> Any:
+        """For reads, and for writes that a failover may lose."""
+        return self.servers.client
+
+    def write(self, command: str, key: str, *args: Arg) -> Any:
+        """One command whose effect, like a script's, has reached the replicas when it returns."""
+        return self.carry(self.replicas.confirming([(command, key, *args)], key), key)
+
+    def carry(self, exchange: Exchange, key: str) -> Any:
+        """Hold an exchange with this key's primary, and return its one reply."""
+        pool = self.servers.primary(key).connection_pool
         try:
-            self.redis: Any = redis.from_url(settings.require_redis_url(), **OPTIONS)
-        except ValueError as error:
-            raise InvalidInput(f"WHOKNOWS_REDIS_URL: {error}") from None
+            (reply,) = _carry(exchange, pool)
+            if isinstance(reply, Exception):
+                raise reply
+        except exceptions.RedisError as error:
+            if is_outage(error):  # The idle connections lead to the same server.
+                pool.disconnect(inuse_connections=False)
+                self.servers.doubt()
+            raise
+        return reply
 
     def project(self, id: str) -> "Project":
         if not re.fullmatch(tokens.PROJECT_ID, id):
@@ -62,6 +66,11 @@ class Store:
         """Redis's time in ms, the one clock that every process goes by."""
         seconds, microseconds = self.redis.time()
         return int(seconds * 1000 + microseconds // 1000)
+
+    def probe(self) -> None:
+        """Raise unless every server takes a write just now, and passes it on to its replicas."""
+        for key in self.servers.one_key_each():
+            self.write("SET", key, "", "PX", 1)
 
     def check_format(self) -> None:
         """Stamp an empty store with this version's format, and refuse a newer one."""
@@ -89,11 +98,10 @@ class Project:
 
     def run(self, name: str, *args: Arg) -> Any:
         script = scripts.load(name)
+        replicas = self.store.replicas if script.writes else None
         with scripts.refusals():
-            try:
-                tasks, result = self.redis.evalsha(script.sha, 1, self.key(), *args)
-            except exceptions.NoScriptError:
-                tasks, result = self.redis.eval(script.source, 1, self.key(), *args)
+            exchange = evaluating([(script, (self.key(), *args))], replicas)
+            tasks, result = self.store.carry(exchange, self.key())
         for task in tasks:
             self.store.notify(task.decode(), self.id)
         return result
@@ -104,9 +112,27 @@ class Project:
         return [value for part in chunks(names) for value in self.redis.hmget(key, part)]
 
 
-def is_outage(error: exceptions.RedisError) -> bool:
-    """Whether Redis cannot serve just now, as opposed to this program having asked wrongly."""
-    return isinstance(error, OUTAGES) or any(code in str(error) for code in OUTAGE_CODES)
+def _carry(exchange: Exchange, pool: Any) -> list[Any]:
+    connection = pool.get_connection()
+    try:
+        commands = next(exchange)
+        while True:
+            connection.send_packed_command(connection.pack_commands(commands))
+            commands = exchange.send([_reply(connection) for _ in commands])
+    except StopIteration as end:
+        return list(end.value)
+    except BaseException:
+        connection.disconnect()  # Replies may be left unread.
+        raise
+    finally:
+        pool.release(connection)
+
+
+def _reply(connection: Any) -> Any:
+    try:
+        return connection.read_response()
+    except exceptions.ResponseError as error:
+        return error
 
 
 def chunks(values: Sequence[T], size: int = CHUNK) -> Iterator[Sequence[T]]:

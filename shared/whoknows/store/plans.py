@@ -41,7 +41,8 @@ def demands(project: Project, working: Bools, n_items: int) -> list[Demand]:
 def publish_states(lock: Lock, position: int, closed: Bools) -> None:
     """Write only the items whose state differs from the store's."""
     project = lock.project
-    bitmap = np.frombuffer(project.redis.get(project.key("closed")) or b"", np.uint8)
+    # numpy pads an empty array with whatever is in memory, and any other with zeros.
+    bitmap = np.frombuffer(project.redis.get(project.key("closed")) or b"\0", np.uint8)
     was_closed = np.unpackbits(bitmap, count=len(closed)).astype(bool)
     for action, changed in (("close", closed & ~was_closed), ("open", was_closed & ~closed)):
         for part in chunks(np.flatnonzero(changed).tolist(), CHUNK // 2):

@@ -53,6 +53,7 @@ REFUSALS: Final[dict[str, tuple[type[WhoknowsError], str]]] = {
     "holds_too_many": (Conflict, "you hold too many queries; answer or skip one first"),
     "too_many_members": (TooLarge, f"a project has at most {limits.LABELERS:,} labelers"),
     "changed_meanwhile": (ChangedMeanwhile, "the project changed meanwhile; try again"),
+    "restoring": (Conflict, "this project is being restored or deleted; try again in 10 seconds"),
     "lock_lost": (LockLost, "the work took too long and was handed on; try again"),
 }
 
@@ -60,6 +61,7 @@ REFUSALS: Final[dict[str, tuple[type[WhoknowsError], str]]] = {
 class Script(NamedTuple):
     source: str
     sha: str
+    writes: bool
 
 
 @cache
@@ -79,7 +81,8 @@ def load(name: str) -> Script:
             "return { send, main() or false }",
         ]
     )
-    return Script(source, sha1(source.encode(), usedforsecurity=False).hexdigest())
+    sha = sha1(source.encode(), usedforsecurity=False).hexdigest()
+    return Script(source, sha, writes=not (flags and "no-writes" in flags[1]))
 
 
 def refusal(reason: str) -> WhoknowsError:

@@ -4,8 +4,8 @@ import logging
 import secrets
 import threading
 import time
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
@@ -21,10 +21,10 @@ log = logging.getLogger(__name__)
 
 # A dead worker's lock or claim is free again after this long. A live one renews it in a fifth.
 HOLD_MS = 10_000
-MESSAGE_LOST_MS = 5_000
+# A message that no worker has taken is sent again after this long: soon where its queue is empty,
+# and seldom where it may just be waiting its turn.
+MESSAGE_LOST_MS, MESSAGE_LATE_MS = 3_000, 60_000
 INACTIVE_MS = 15 * 60_000
-# The pause before a failed task runs again doubles from the first to the longest.
-FIRST_PAUSE_MS, LONGEST_PAUSE_MS = 1_000, 300_000
 
 
 @dataclass(frozen=True)
@@ -45,8 +45,9 @@ class Lock:
     def renew(self) -> None:
         self.project.run("lock", self.name, self.token, HOLD_MS, "renew")
 
-    def finish(self, error: str = "") -> None:
-        self.project.run("finish", self.name, self.token, error, FIRST_PAUSE_MS, LONGEST_PAUSE_MS)
+    def finish(self, error: str = "", *, lasting: bool = True) -> None:
+        """An error that is not `lasting`, such as an outage, does not lengthen the pause."""
+        self.project.run("finish", self.name, self.token, error, int(lasting))
 
 
 @contextmanager
@@ -96,13 +97,19 @@ def record_verdicts(project: Project, verdicts: "dict[int, Judgement]") -> None:
     project.run("judge", *flat((ordinal, *map(int, j)) for ordinal, j in verdicts.items()))
 
 
-def sweep(store: Store, seconds: float) -> None:
-    """Look over every project, unless another worker has in the last half of these seconds."""
+def begin_sweep(store: Store, seconds: float) -> bool:
+    """Give a sign of life. False where another worker has swept in the last half of the seconds."""
     if not store.redis.set(keys.SWEEPING, 1, nx=True, px=round(seconds * 500)):
-        return
+        return False
     store.redis.set(keys.SWEPT_AT, store.now())
-    for project in store.projects():
-        try:
-            project.run("sweep", MESSAGE_LOST_MS, INACTIVE_MS)
-        except NoSuchProject:
-            projects.delete(project)
+    return True
+
+
+def sweep(project: Project, waiting: Mapping[str, int]) -> None:
+    """`waiting` holds the length of each task's queue."""
+    patience = {task: MESSAGE_LATE_MS if n else MESSAGE_LOST_MS for task, n in waiting.items()}
+    try:
+        project.run("sweep", INACTIVE_MS, *flat(patience.items()))
+    except NoSuchProject:
+        with suppress(NoSuchProject):  # Whoever was deleting it has just finished.
+            projects.clear_remains(project)

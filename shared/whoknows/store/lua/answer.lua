@@ -32,13 +32,12 @@ if q.state == ANSWERED then
   local event = cjson.decode(first)
   local same_doubt = string.sub(first, -#doubt - 2) == ',' .. doubt .. ']'
   if event[6] ~= label or event[7] ~= sure or not same_doubt then refuse('answered_differently') end
-  -- A write, so that waiting for a replica also covers the first, unacknowledged attempt.
-  add('repeats', 1)
 else
+  local over_budget = q.over_budget
+  if q.state ~= HELD then over_budget = budget_stop(q.price) ~= nil end
   record(answer_entry(q, {
     label = label, sure = sure, doubt = doubt, compared_item = other and other_item,
-    seconds = (NOW - q.leased_at) / 1000,
-    over_budget = q.state ~= HELD and budget_stop(q.price) ~= nil,
+    seconds = (NOW - q.leased_at) / 1000, over_budget = over_budget,
   }))
 end
 return count == '0' and { 'stored' } or lease(me, tonumber(count))

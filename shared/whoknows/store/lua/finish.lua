@@ -1,21 +1,16 @@
 --flags allow-oom
 -- Ends a run: frees its lock, notes whether it failed, and asks for whatever is due now.
--- ARGV: the task or lock's name, the token, the error or '', the first and the longest pause in ms
+-- ARGV: the task or lock's name, the token, the error or '', 1 if the error is likely to last
 --include work
 
 require_project()
-local name, token, failure, first_pause, longest_pause = unpack(ARGV)
-local holder = call('GET', key('lock:' .. name))
-if holder and holder ~= token then return end
-call('DEL', key('lock:' .. name))
+local name, token, failure, lasting = unpack(ARGV)
+if call('GET', key('lock:' .. name)) == token then call('DEL', key('lock:' .. name)) end
 if not due[name] then return end
-
-if failure == '' then
-  call('HDEL', PROJECT, 'error:' .. name, 'failures:' .. name, 'retry_at:' .. name)
-else
-  local pause = math.min(first_pause * 2 ^ (add('failures:' .. name, 1) - 1), longest_pause)
-  call('HSET', PROJECT, 'error:' .. name, failure, 'retry_at:' .. name, NOW + pause)
-end
 -- Verification runs on many workers at once, so its message is accounted for when it claims.
-if name ~= 'verify' then call('HDEL', PROJECT, 'sent:' .. name) end
+if name ~= 'verify' then
+  if call('HGET', PROJECT, 'running:' .. name) ~= token then return end
+  call('HDEL', PROJECT, 'running:' .. name, 'sent:' .. name)
+end
+if failure == '' then forget_failures(name) else note_failure(name, failure, lasting == '1') end
 dispatch()

@@ -8,9 +8,13 @@ require_project()
 local name, token, life, renewing = unpack(ARGV)
 local holder = call('GET', key('lock:' .. name))
 if (holder or renewing) and holder ~= token then return 0 end
-if not holder and due[name] and not is_ready(name) then
-  call('HDEL', PROJECT, 'sent:' .. name)
-  return 0
+if not holder and due[name] then
+  notice_death(name)
+  if not is_ready(name) then
+    call('HDEL', PROJECT, 'sent:' .. name)
+    return 0
+  end
+  call('HSET', PROJECT, 'running:' .. name, token)
 end
 call('SET', key('lock:' .. name), token, 'PX', life)
 return 1

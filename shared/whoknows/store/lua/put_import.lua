@@ -3,8 +3,13 @@
 
 require_project()
 local id, record, stage = unpack(ARGV)
-local known = call('HEXISTS', key('imports'), id) == 1
-if stage == 'queued' and known then return end
+local stored = call('HGET', key('imports'), id)
+if stored then
+  if stage == 'queued' or stored == record then return end
+  -- A worker that stalled must not write over the run that took its place.
+  local replaced = cjson.decode(stored).attempts > cjson.decode(record).attempts
+  if replaced or not call('LPOS', key('importing'), id) then refuse('lock_lost') end
+end
 call('HSET', key('imports'), id, record)
 if stage == 'queued' then
   call('RPUSH', key('importing'), id)

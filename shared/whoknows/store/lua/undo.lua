@@ -15,8 +15,10 @@ if not repeated then
   if turn < q.turn then refuse('query_replaced') end
   if q.state ~= ANSWERED then refuse('not_answered') end
   if call('LLEN', key('held:' .. labeler)) > number('max_held') then refuse('holds_too_many') end
-  record(encode('undo', cjson.decode(entry_at(q.position))[3], labeler, item))
-  q.turn = turn + 1
+  local answer = cjson.decode(entry_at(q.position))
+  record(encode('undo', answer[3], labeler, item))
+  -- The new query takes the old answer's place, be that within the budget or past it.
+  q.turn, q.over_budget = turn + 1, answer[12]
   hold(q)
 end
 return { 'ready', describe(q) }

@@ -10,15 +10,17 @@ local EXPIRE_AT_ONCE = 100
 local function get_query(labeler, item)
   local packed = call('HGET', QUERIES, labeler .. '.' .. item)
   if not packed then return nil end
-  local turn, state, purpose, why, leased_at, price, position = cmsgpack.unpack(packed)
+  local turn, state, purpose, why, leased_at, price, position, over_budget =
+    cmsgpack.unpack(packed)
   return {
     labeler = labeler, item = item, turn = turn, state = state, purpose = purpose, why = why,
-    leased_at = leased_at, price = price, position = position,
+    leased_at = leased_at, price = price, position = position, over_budget = over_budget or false,
   }
 end
 
 local function put_query(q)
-  local packed = cmsgpack.pack(q.turn, q.state, q.purpose, q.why, q.leased_at, q.price, q.position)
+  local packed = cmsgpack.pack(q.turn, q.state, q.purpose, q.why, q.leased_at, q.price, q.position,
+    q.over_budget or false)
   call('HSET', QUERIES, q.labeler .. '.' .. q.item, packed)
 end
 

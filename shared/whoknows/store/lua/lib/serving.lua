@@ -165,7 +165,7 @@ local function lease(me, count)
     local q = get_query(me.index, item) or { labeler = me.index, item = item, turn = 0, position = 0 }
     -- After a mere expiry the id stays, so that the late answer and the new lease are one query.
     if q.state == SKIPPED or q.state == UNDONE then q.turn = q.turn + 1 end
-    q.purpose, q.why, q.price = purpose, why, me.price
+    q.purpose, q.why, q.price, q.over_budget = purpose, why, me.price, false
     hold(q)
     call('HINCRBY', me.key, 'served', 1)
     reply[#reply + 1] = describe(q)

@@ -21,3 +21,24 @@ local function dispatch()
     if is_ready(task) then wake(task) end
   end
 end
+
+-- The pause before a failed task runs again doubles from the first to the longest.
+local FIRST_PAUSE, LONGEST_PAUSE = 1000, 300000
+
+local function note_failure(task, cause, lasting)
+  local pause = lasting and FIRST_PAUSE * 2 ^ (add('failures:' .. task, 1) - 1) or FIRST_PAUSE
+  local retry_at = NOW + math.min(pause, LONGEST_PAUSE)
+  call('HSET', PROJECT, 'error:' .. task, cause, 'retry_at:' .. task, retry_at)
+end
+
+local function forget_failures(task)
+  call('HDEL', PROJECT, 'error:' .. task, 'failures:' .. task, 'retry_at:' .. task)
+end
+
+-- `running:TASK` outlives the lock only where the worker died, as when it ran out of memory.
+local function notice_death(task)
+  if call('HDEL', PROJECT, 'running:' .. task) == 1 then
+    call('HDEL', PROJECT, 'sent:' .. task)
+    note_failure(task, 'the worker died or stalled while it ran this task', true)
+  end
+end
