@@ -115,7 +115,8 @@ def simulate(
                 for name in strategies:
                     ends = []
                     for trial in trials:
-                        terms = settings.model_dump() | {"seed": trial.seed, "budget": budget}
+                        terms = settings.model_dump()
+                        terms.update(seed=trial.seed, budget=budget)
                         project = operator.create_project(
                             f"simulated {data.stem:.100}", dataset.classes, strategy=name, **terms
                         )
@@ -128,7 +129,8 @@ def simulate(
                 trials, strategies, schedule, settings, jobs=jobs or -1, on_run=advance
             )
     if as_json:
-        print(json.dumps(_to_json(outcomes) | {"crowd": crowd, "repeats": repeats, "seed": seed}))
+        asked = {"crowd": crowd, "repeats": repeats, "seed": seed}
+        typer.echo(json.dumps(_to_json(outcomes) | asked))
     else:
         _print(outcomes, repeats)
     if plots:
@@ -166,7 +168,7 @@ def _print(outcomes: Mapping[str, "Outcome"], repeats: int) -> None:
         ),
     )
     if repeats > 1:
-        print(f"Means of {repeats} repeats, with 95% intervals.")
+        typer.echo(f"Means of {repeats} repeats, with 95% intervals.")
 
 
 def _to_json(outcomes: Mapping[str, "Outcome"]) -> dict[str, Any]:

@@ -34,8 +34,11 @@ MAP_LABELERS = 8
 
 def learning_curves(outcomes: Mapping[str, Outcome]) -> Figure:
     """Each figure against the answers, for each strategy, with its 95% interval."""
-    figure = Figure((9, 6.5), layout="constrained")
-    for axes, (name, title) in zip(figure.subplots(2, 2).flat, TITLES.items(), strict=True):
+    titles = dict(TITLES)
+    if not any(any(outcome.values("accepted_guesses")) for outcome in outcomes.values()):
+        del titles["accepted_guesses"]
+    figure = Figure((3.6 * len(titles), 3.8), layout="constrained")
+    for axes, (name, title) in zip(figure.subplots(1, len(titles)), titles.items(), strict=True):
         draw_curves(axes, outcomes, name)
         axes.set(title=title, xlabel="answers")
     add_legend(figure)

@@ -1,0 +1,139 @@
+"""`whoknows simulate`, in this process and against a real service."""
+
+import json
+import sys
+from threading import Event
+
+import pytest
+import typer
+from PIL import Image
+from tests.learning.examples import blobs
+from tests.support import texts, truth
+from typer.testing import CliRunner
+
+from whoknows.errors import InvalidInput
+from whoknows.learning.strategies import DEFAULT_STRATEGY
+from whoknows.simulation import Crowd, Dataset, Task
+from whoknows_services.cli.live import work_live
+from whoknows_services.cli.simulate import simulate
+
+app = typer.Typer()
+app.command()(simulate)
+
+
+def run(data, options="", *more):
+    arguments = [str(data), "--jobs", "1", *options.split(), *map(str, more)]
+    result = CliRunner().invoke(app, arguments, catch_exceptions=False)
+    assert result.exit_code == 0, result.output
+    return result.stdout
+
+
+@pytest.fixture
+def table(tmp_path):
+    rows = (f"{x},{y},{x * y},{'abc'[c]}" for (x, y), c in zip(*blobs(200, 3), strict=True))
+    (path := tmp_path / "table.csv").write_text("\n".join(["p,q,r,label", *rows]))
+    return path
+
+
+def test_json_is_one_object_and_the_seed_decides_it(table):
+    options = "--crowd honest --answers 24 --repeats 1 --json --seed"
+    first, again, other = (json.loads(run(table, options, seed)) for seed in (1, 1, 2))
+    assert first == again
+    assert first["strategies"] != other["strategies"]
+    assert (first["strategy"], first["answers"]) == (DEFAULT_STRATEGY, 24)
+    assert 0 < first["sure_answers"] < 24
+    assert first["strategies"][DEFAULT_STRATEGY]["intervals"]["accuracy"] is None
+
+
+def test_several_strategies_are_led_by_the_first(table):
+    options = "--strategy inal,tral --strategy rand --crowd paper --answers 30 --repeats 2 --json"
+    result = json.loads(run(table, options))
+    inal, tral, _ = result["strategies"].values()
+    assert result["sure_answers"] == inal["sure_answers"] > tral["sure_answers"]
+    assert result["accuracy"] == sum(each["accuracy"] for each in inal["runs"]) / 2
+
+
+def test_texts_are_learned(tmp_path):
+    rows = (f"{item['text']},{truth(item['id'])}" for item in texts(80))
+    (path := tmp_path / "pets.csv").write_text("\n".join(["text,label", *rows]))
+    options = "--strategy tral --crowd perfect --repeats 1 --set required_sure=20 --json"
+    result = json.loads(run(path, options))
+    assert result["answers"] == 20
+    assert result["accuracy"] > 0.9
+
+
+def test_a_table_and_plots(table, tmp_path):
+    options = "--strategy inal --crowd varied --budget 40 --repeats 2 --pool 60 --plots"
+    header, row, note = run(table, options, tmp_path / "plots").splitlines()
+    assert (header.split()[-1], row.split()[0], row.split()[-1]) == ("cost", "inal", "40.00")
+    assert "95%" in note
+    for name in ("curves.png", "knowledge.png"):
+        with Image.open(tmp_path / "plots" / name) as image:
+            assert (0, 114, 178, 255) in {colour for _, colour in image.getcolors(1 << 20)}
+
+
+def test_plots_without_matplotlib_name_the_extra(table, tmp_path, monkeypatch):
+    monkeypatch.delitem(sys.modules, "whoknows.simulation.plots", raising=False)
+    monkeypatch.setitem(sys.modules, "matplotlib.axes", None)
+    with pytest.raises(InvalidInput, match=r"whoknows\[plot\]"):
+        run(table, "--plots", tmp_path)
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        ("--strategy best", "unknown strategy 'best'"),
+        ("--crowd nobody", "'nobody' is neither"),
+        ("--set rounds=0", "--set rounds:"),
+        ("--set seed=1", "use --seed"),
+        ("--label kind", "kind"),
+        ("--url http://127.0.0.1:1 --hide 1", "do not apply with --url"),
+    ],
+)
+def test_bad_options_are_named(table, options, message):
+    with pytest.raises(InvalidInput, match=message):
+        run(table, options)
+
+
+def test_a_live_project_is_made_worked_and_scored(table, service, operator):
+    options = "--strategy pial --crowd varied --answers 60 --known 0.05 --think 0.01 --json"
+    result = json.loads(run(table, options, "--url", service.url, "--token", service.token))
+    project = operator.project("simulated table")
+    status, log = project.status(), list(project.log())
+    assert (status.items, status.given, status.answers, status.leases) == (140, 7, 60, 0)
+    assert (result["answers"], result["sure_answers"]) == (60, sum(answer.sure for answer in log))
+    assert min(result["accuracy"], result["label_accuracy"]) > 0.6
+    for form in ("confidence", "probabilities", "difficulty"):
+        assert any(getattr(answer, form) is not None for answer in log)
+    assert any(answer.harder_than or answer.easier_than for answer in log)
+
+
+@pytest.fixture
+def pets(operator):
+    """Lets one labeler of a profile work a live project of 12 items."""
+    project = operator.create_project("simulated pets", ["cat", "dog"], strategy="tral")
+    project.add_items(texts(12))
+    row_of = {f"i{row}": row for row in range(12)}
+    pool = Dataset.of([[row] for row in range(12)], [truth(id) for id in row_of])
+
+    def work(profile, **options):
+        labelers = Crowd.model_validate({"labelers": [profile]}).hire(Task(pool, pool))
+        return work_live(project, labelers, pool.classes, row_of, **options), list(project.log())
+
+    return work
+
+
+def test_a_live_crowd_works_until_the_project_is_done(pets):
+    given, log = pets({})
+    assert given == 12
+    assert {a.item: a.label for a in log} == {f"i{n}": truth(f"i{n}") for n in range(12)}
+
+
+def test_a_live_crowd_can_be_stopped(pets):
+    stop = Event()
+    given, log = pets({}, stop=stop, on_answer=lambda count: count == 3 and stop.set())
+    assert given == len(log) == 3
+
+
+def test_a_labeler_goes_home_when_only_skipped_items_are_left(pets):
+    assert pets({"skips": 1}) == (0, [])
