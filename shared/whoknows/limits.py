@@ -19,6 +19,8 @@ ITEMS_PER_CALL: Final = 20_000
 BODY_BYTES: Final = 1 * MIB
 ITEMS_BODY_BYTES: Final = 256 * MIB
 FILE_BYTES: Final = 4_096 * MIB
+BACKUP_BYTES: Final = 1_048_576 * MIB
+HEADER_BYTES: Final = 64 << 10
 
 ADDRESS_LENGTH: Final = 8_000
 FEATURE_SIZE: Final = 1e38  # Features are held as float32, which ends at 3.4e38.
@@ -32,3 +34,6 @@ EXPANSION: Final = 200  # Tables shrink about tenfold in a ZIP, and a bomb about
 DESCRIPTION_LENGTH: Final = 2_000
 HELD: Final = 200  # Leasing this many takes one script about 10 ms.
 PRACTICE: Final = 20
+
+# The scripts use `#!lua` flags and BITPOS on bit ranges, which came with Redis 7.
+OLDEST_REDIS = 7

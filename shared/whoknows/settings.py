@@ -28,7 +28,7 @@ class Settings(BaseSettings):
     rate_limit: int = Field(default=2_000, ge=1)
     """Requests a second, for each token and API process."""
     heartbeat_file: Path | None = None
-    """A worker touches it every few seconds while it reaches the broker, for health checks."""
+    """A worker touches it every few seconds while it reaches Redis, for health checks."""
     log_level: Literal["debug", "info", "warning", "error"] = "info"
 
     def require_redis_url(self) -> str:

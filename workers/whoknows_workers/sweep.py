@@ -57,6 +57,8 @@ class Sweeper(bootsteps.StartStopStep):
             try:
                 with self._sweeping:
                     run(self._store, app)
+                if heartbeat := self._store.settings.heartbeat_file:
+                    heartbeat.touch()
             except Exception as error:
                 log.warning("could not sweep: %s", error)
             self._stopped.wait(SECONDS)

@@ -5,6 +5,7 @@ from typing import Any
 OPTIONS: dict[str, Any] = {
     "app": "whoknows_services.api.app:create_app",
     "factory": True,
+    "http": "whoknows_services.api.protocol:BoundedHeaders",
     "ws": "none",
     "log_config": None,
     "access_log": False,

@@ -5,7 +5,18 @@ import sys
 import typer
 
 from whoknows.errors import WhoknowsError
-from whoknows_services.cli import export, importing, labeler, project, serve, status
+from whoknows_services.cli import (
+    audit,
+    backup,
+    demo,
+    export,
+    importing,
+    labeler,
+    project,
+    serve,
+    simulate,
+    status,
+)
 
 app = typer.Typer(
     help="Crowd labeling that learns what each labeler knows.",
@@ -15,6 +26,7 @@ app = typer.Typer(
     rich_markup_mode=None,
 )
 app.command()(serve.serve)
+app.command()(demo.demo)
 app.command()(serve.api)
 app.command()(serve.worker)
 app.add_typer(project.app, name="project")
@@ -22,6 +34,10 @@ app.command("import")(importing.import_file)
 app.add_typer(labeler.app, name="labeler")
 app.command()(status.status)
 app.command()(export.export)
+app.command()(simulate.simulate)
+app.command()(backup.backup)
+app.command()(backup.restore)
+app.command()(audit.audit)
 
 
 def main() -> None:

@@ -14,6 +14,7 @@ ERRORS = {kind.code: kind for kind in WhoknowsError.__subclasses__()}
 # The request never left, so it can be sent again whatever it does.
 NOT_SENT = (httpx.ConnectError, httpx.ConnectTimeout, httpx.PoolTimeout)
 TRY_AGAIN = (502, 503, 504)
+TIMEOUT = 300
 
 
 class Session:
@@ -28,7 +29,6 @@ class Session:
         self._http = httpx.Client(
             base_url=self.url,
             headers={"Authorization": f"Bearer {token.strip()}"},
-            timeout=httpx.Timeout(300, connect=5),
             # Loading certificates takes longer than most commands, and plain HTTP needs none.
             verify=url.startswith("https://"),
         )
@@ -52,16 +52,18 @@ class Session:
         upload: Callable[[], Iterable[bytes]] | None = None,
         repeatable: bool = True,
         stream: bool = False,
+        timeout: float = TIMEOUT,
     ) -> httpx.Response:
         """A call that is not `repeatable` is sent again only where it surely had no effect."""
         deadline, pause = time.monotonic() + self.patience, 0.05
         params = {name: value for name, value in (params or {}).items() if value is not None}
         json = None if body is None else msgspec.json.encode(body)
         headers = {"Content-Type": "application/json"} if json else None
+        limit = httpx.Timeout(timeout, connect=5)
         while True:
             content = upload() if upload else json
             request = self._http.build_request(
-                method, path, params=params, content=content, headers=headers
+                method, path, params=params, content=content, headers=headers, timeout=limit
             )
             try:
                 response = self._http.send(request, stream=stream)
