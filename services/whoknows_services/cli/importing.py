@@ -39,12 +39,18 @@ def import_file(
         list[str] | None,
         typer.Option(metavar="COLUMN", help="A column to carry to the export, and not to use."),
     ] = None,
+    category: Annotated[
+        list[str] | None, typer.Option(metavar="COLUMN", help="A feature whose numbers are codes.")
+    ] = None,
     format: Annotated[str | None, typer.Option(help="Where the file's name misleads.")] = None,
     sheet: Annotated[str | None, typer.Option(help="The Excel sheet.")] = None,
     header: Annotated[int | None, typer.Option(help="The header's row, or 0 for none.")] = None,
     separator: Annotated[str | None, typer.Option(help="The character between cells.")] = None,
     decimal: Annotated[str | None, typer.Option(help="The decimal mark.")] = None,
     encoding: Annotated[str | None, typer.Option(help="Such as cp1252.")] = None,
+    quotes: Annotated[
+        bool | None, typer.Option("--quotes/--no-quotes", help="Whether quotes enclose cells.")
+    ] = None,
     dry_run: Annotated[bool, typer.Option("--dry-run", help="Only show how it is read.")] = False,
     url: Url = DEFAULT_URL,
     token: Token = None,
@@ -71,6 +77,8 @@ def import_file(
             labeler=labeler,
             features=feature,
             keep=keep,
+            categories=category,
+            quotes=quotes,
             format=format,
             sheet=sheet,
             header=header,

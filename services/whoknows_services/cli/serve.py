@@ -5,7 +5,7 @@ import signal
 import sys
 import threading
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -37,6 +37,7 @@ def serve(
         typer.echo(f"  export WHOKNOWS_URL={service.url}")
         if not os.environ.get("WHOKNOWS_ADMIN_TOKEN"):
             typer.echo(f"  export WHOKNOWS_ADMIN_TOKEN={service.token}")
+            typer.echo(f"Dashboard: {service.url}/#token={service.token}")
         threading.Event().wait()
 
 
@@ -68,13 +69,21 @@ def worker(
 @contextmanager
 def local_service(data: Path, host: str, port: int) -> Iterator["Service"]:
     """The whole service, until the block ends or SIGINT or SIGTERM arrives."""
-    from whoknows.settings import load_settings
-    from whoknows_services.local.service import running
-
     for interrupt in (signal.SIGINT, signal.SIGTERM):
         signal.signal(interrupt, signal.default_int_handler)
-    with suppress(KeyboardInterrupt), running(data, host, port, load_settings(), _note) as service:
-        yield service
+    try:
+        from whoknows import logs
+        from whoknows.settings import load_settings
+        from whoknows_services.local.service import running
+
+        settings = load_settings()
+        logs.configure(settings)
+        with running(data, host, port, settings, _note) as service:
+            yield service
+    except KeyboardInterrupt:
+        for interrupt in (signal.SIGINT, signal.SIGTERM):
+            signal.signal(interrupt, signal.SIG_IGN)
+        raise typer.Exit from None
 
 
 def _note(message: str) -> None:

@@ -210,7 +210,9 @@ class Project:
         """The trained learner with its features, as a scikit-learn pipeline."""
         from whoknows.model import load_model
 
-        return load_model(b"".join(self.export("model", None)))
+        return load_model(
+            b"".join(self.export("model", None)), encoder=self.status().settings.encoder
+        )
 
     def _frame(self, what: str) -> "DataFrame":
         import pandas

@@ -1,0 +1,46 @@
+"""`whoknows demo`: the service, a project of handwritten digits, and a simulated crowd."""
+
+import threading
+from contextlib import ExitStack
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Annotated
+
+import typer
+
+from whoknows_services.cli.serve import local_service
+
+
+def demo(
+    data: Annotated[
+        Path | None, typer.Option(help="Where to keep it. Default: a folder that is removed after.")
+    ] = None,
+    port: Annotated[
+        int, typer.Option(min=0, max=65535, help="Default: any free port.", show_default=False)
+    ] = 0,
+    exit: Annotated[bool, typer.Option("--exit", help="End after the summary.")] = False,
+) -> None:
+    """Watch a simulated crowd label handwritten digits, then join in."""
+    with ExitStack() as stack:
+        data = data or Path(stack.enter_context(TemporaryDirectory(prefix="whoknows-demo-")))
+        service = stack.enter_context(local_service(data, "127.0.0.1", port))
+        typer.echo(f"whoknows is serving at {service.url}")
+
+        from whoknows.client import Operator
+        from whoknows_services.cli.digits import Digits
+
+        digits = Digits(Operator(service.url, service.token))
+        project = digits.project
+        dashboard = f"Dashboard: {service.url}/#token={service.token}&project={project.id}"
+        if not exit:
+            typer.echo(dashboard)
+        # Slow enough to watch on the dashboard, unless nobody will.
+        digits.work(think=0.15 if exit else 0.5)
+        digits.print_summary()
+        if exit:
+            return
+        typer.echo(f"\n{dashboard}")
+        typer.echo(f"Join in:   {service.url}/label#invite={project.invite().token}")
+        typer.echo(f"By REST:   Authorization: Bearer {project.add_labeler('you').token}")
+        typer.echo("Press Ctrl-C to stop.")
+        threading.Event().wait()
