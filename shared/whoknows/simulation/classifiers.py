@@ -1,6 +1,6 @@
 """The classifiers that stand in for a labeler's judgement, generative and discriminative."""
 
-from typing import Any, Literal, Self
+from typing import Any, Self
 
 import numpy as np
 from scipy.special import softmax
@@ -15,8 +15,7 @@ from sklearn.tree import DecisionTreeClassifier
 
 from whoknows.learning.arrays import Floats, Ints
 from whoknows.learning.learner import Classifier, ScikitLearner
-
-Kind = Literal["logistic", "mixture", "svm", "tree", "neighbours"]
+from whoknows.simulation.parts import Kind
 
 POWERS = [0.01, 0.1, 1, 10, 100]
 

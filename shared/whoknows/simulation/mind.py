@@ -8,8 +8,7 @@ from pydantic import Field, model_validator
 
 from whoknows.errors import InvalidInput
 from whoknows.learning.arrays import Bools, Floats, Ints, one_hot
-from whoknows.simulation.classifiers import Kind, train
-from whoknows.simulation.parts import Opinions, Part, Share
+from whoknows.simulation.parts import Kind, Opinions, Part, Share
 from whoknows.simulation.task import Task
 
 
@@ -104,6 +103,9 @@ def form_opinions(
         case "constant":
             label = np.full(len(pool), rng.integers(pool.n_classes))
         case kind:
+            # The processes that only run strategies never pay for importing scikit-learn.
+            from whoknows.simulation.classifiers import train
+
             world = [pool, task.spare] if task.spare else [pool]
             truth = np.concatenate([part.truth for part in world])
             rows = training.rows(task, truth, inside, rng)

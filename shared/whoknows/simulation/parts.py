@@ -1,7 +1,7 @@
 """What all parts of a simulated labeler share: strict settings, drawn amounts, and opinions."""
 
 from dataclasses import dataclass, replace
-from typing import Annotated
+from typing import Annotated, Literal
 
 import numpy as np
 from pydantic import BaseModel, ConfigDict, Discriminator, Field, Tag, model_validator
@@ -9,6 +9,8 @@ from pydantic import BaseModel, ConfigDict, Discriminator, Field, Tag, model_val
 from whoknows.learning.arrays import Bools, Floats, Ints
 
 Share = Annotated[float, Field(ge=0, le=1, strict=True)]
+Kind = Literal["logistic", "mixture", "svm", "tree", "neighbours"]
+"""The classifiers that a labeler may think with."""
 
 
 class Part(BaseModel):

@@ -5,7 +5,6 @@ from typing import Self
 
 import numpy as np
 from pydantic import Field, model_validator
-from sklearn.cluster import KMeans
 
 from whoknows.learning.arrays import Bools, Floats, Ints
 from whoknows.simulation.parts import Opinions, Part, Share
@@ -19,6 +18,8 @@ class Atlas:
         self.clusters = cache(self._clusters)
 
     def _clusters(self, count: int) -> Ints:
+        from sklearn.cluster import KMeans
+
         kmeans = KMeans(min(count, len(self.features)), n_init=3, random_state=self.seed)
         _, found = np.unique(kmeans.fit_predict(self.features), return_inverse=True)
         # k-means tends to find large clusters first, and labeler 0 would always get one.
