@@ -6,6 +6,7 @@ import typer
 
 from whoknows.errors import WhoknowsError
 from whoknows_services.cli import (
+    aggregate,
     audit,
     backup,
     demo,
@@ -13,6 +14,7 @@ from whoknows_services.cli import (
     importing,
     labeler,
     project,
+    report,
     serve,
     simulate,
     status,
@@ -33,7 +35,9 @@ app.add_typer(project.app, name="project")
 app.command("import")(importing.import_file)
 app.add_typer(labeler.app, name="labeler")
 app.command()(status.status)
+app.command()(report.report)
 app.command()(export.export)
+app.command()(aggregate.aggregate)
 app.command()(simulate.simulate)
 app.command()(backup.backup)
 app.command()(backup.restore)

@@ -24,8 +24,9 @@ from whoknows.learning.snapshot import Snapshot
 # Log odds of support are rounded to these, so a labeler's record is a short row of counts.
 STEP, REACH = 0.25, 10
 LOG_ODDS = np.arange(-REACH, REACH + STEP, STEP)
-# The consensus may be too sure of itself or too shy. The interval allows for each of these.
-TEMPERS = (0.7, 1.0, 1.4)
+# The consensus may be too sure of itself or too shy, and may share some of a labeler's mistakes.
+# The interval allows for each: a factor on the log odds, and the share of mistakes that pass.
+MISGIVINGS = ((0.7, 0), (1.0, 0), (1.4, 0), (1.0, 0.15))
 # Finest near 0 and 1, where a long record's interval is narrowest.
 EDGES = np.sin(np.linspace(0, np.pi / 2, 401)) ** 2
 # The others name an item's class, for the confusion matrix, where they are this sure of it.
@@ -107,18 +108,23 @@ def accuracies(labeler: Ints, log_odds: Floats) -> dict[int, Estimate]:
 
 def _estimates(counts: Ints) -> list[Estimate]:
     grid, belief = (EDGES[1:] + EDGES[:-1]) / 2, np.zeros((len(counts), len(EDGES) - 1))
-    for temper in TEMPERS:
-        support = np.r_[0, expit(temper * LOG_ODDS[1:-1]), 1][:, None]
-        fit = counts @ np.log(grid * support + (1 - grid) * (1 - support))
+    for temper, shared in MISGIVINGS:
+        support = expit(temper * LOG_ODDS[1:-1])
+        if_right = np.r_[0, support, 1][:, None]
+        if_wrong = np.r_[1, (1 - shared) * (1 - support) + shared * support, 0][:, None]
+        fit = counts @ np.log(grid * if_right + (1 - grid) * if_wrong)
         weights = np.exp(np.maximum(fit - fit.max(axis=1, keepdims=True), -60)) * np.diff(EDGES)
-        belief += weights / weights.sum(axis=1, keepdims=True) / len(TEMPERS)
+        belief += weights / weights.sum(axis=1, keepdims=True) / len(MISGIVINGS)
 
     mean, below = belief @ grid, belief.cumsum(axis=1)
-    low, high = EDGES[(below < 0.025).sum(axis=1)], EDGES[(below < 0.975).sum(axis=1) + 1]
+    low, median, high = (grid[(below < share).sum(axis=1)] for share in (0.025, 0.5, 0.975))
+    # A record without a fault leaves room for perfection, and one without a hit for nothing.
+    low[~counts[:, len(LOG_ODDS) // 2 :].any(axis=1)] = 0
+    high[~counts[:, : len(LOG_ODDS) // 2].any(axis=1)] = 1
     # n checks against the truth leave a variance of mean · (1 − mean) / (n + 3).
     worth = mean * (1 - mean) / np.maximum(belief @ grid**2 - mean**2, 1e-12) - 3
     sample = np.rint(worth).clip(counts[:, 0] + counts[:, -1], counts.sum(axis=1)).astype(int)
-    columns = (*(column.round(4).tolist() for column in (mean, low, high)), sample.tolist())
+    columns = (*(column.round(4).tolist() for column in (median, low, high)), sample.tolist())
     return list(map(Estimate, *columns))
 
 

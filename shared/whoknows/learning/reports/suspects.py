@@ -10,7 +10,7 @@ from whoknows.learning.plan import Labels, Source
 from whoknows.learning.reports.findings import Suspect
 from whoknows.learning.snapshot import Answers, Purpose, Snapshot, Verdict
 
-MOST, LEAST_DOUBT = 100, 0.2
+MOST, LEAST_DOUBT = 100, 0.1
 
 
 def suspects(snapshot: Snapshot, consensus: Consensus, labels: Labels) -> list[Suspect]:

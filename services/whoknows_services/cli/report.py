@@ -1,0 +1,170 @@
+"""`whoknows report`."""
+
+from collections.abc import Iterator, Sequence
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from whoknows.errors import Unavailable
+from whoknows_services.cli.common import (
+    DEFAULT_URL,
+    AsJson,
+    ProjectName,
+    Token,
+    Url,
+    open_project,
+    plain,
+    print_table,
+)
+
+if TYPE_CHECKING:
+    from whoknows.schemas.common import Interval
+    from whoknows.schemas.items import LabelledItem
+    from whoknows.schemas.reports import LabelerReport, Report
+
+# What fits a few screens. The JSON has the rest.
+MOST_LABELERS, MOST_ROWS = 40, 10
+NOTHING = "-"
+
+
+def report(
+    project: ProjectName,
+    item: Annotated[
+        str | None,
+        typer.Option(metavar="ID", help="Show one item's answers, and why each labeler got it."),
+    ] = None,
+    as_json: AsJson = False,
+    url: Url = DEFAULT_URL,
+    token: Token = None,
+) -> None:
+    """Show how good each labeler is and where, how they agree, and which labels to doubt."""
+    found = open_project(project, url, token)
+    if item is not None:
+        history = found.item(item)
+        return typer.echo(history.model_dump_json(indent=2)) if as_json else _print_item(history)
+    made = found.report()
+    if made.stale:
+        cause = "; ".join(found.status().errors.values()) or "the workers are busy, or none runs"
+        if made.computed_at is None:
+            raise Unavailable(f"there is no report yet: {cause}")
+        typer.echo(f"This report lacks the latest changes: {plain(cause)}.", err=True)
+    return typer.echo(made.model_dump_json(indent=2)) if as_json else print_report(made)
+
+
+def print_report(report: "Report") -> None:
+    if not report.labelers:
+        return typer.echo("There are no answers yet.")
+    typer.echo(f"Answers: {report.answers:,}. Labelers: {len(report.labelers):,}.")
+    if report.agreement is not None:
+        typer.echo(
+            f"Two sure answers on one item agree {report.agreement:.1%} of the time. "
+            f"Krippendorff's alpha: {_number(report.alpha)}."
+        )
+    labelers = sorted(report.labelers, key=lambda labeler: (not labeler.flagged, -labeler.answers))
+    _section(
+        "Labelers",
+        ["labeler", "answers", "accuracy", "95% interval", "unsure", "agreement", "seconds", ""],
+        list(map(_standing, labelers)),
+        MOST_LABELERS,
+    )
+    _section(
+        "Areas and mistakes",
+        ["labeler", "", ""],
+        [row for labeler in labelers for row in _traits(labeler)],
+        MOST_LABELERS,
+    )
+    _section(
+        "Pairs",
+        ["labeler", "with", "items", "agreement", "Cohen's kappa"],
+        [
+            (p.first, p.second, f"{p.items:,}", _percent(p.agreement), _number(p.kappa))
+            for p in report.pairs
+        ],
+    )
+    return _section(
+        "Labels most likely to be wrong",
+        ["item", "label", "from", "chance wrong", "perhaps", "answers"],
+        [
+            (
+                s.item,
+                s.label,
+                "import" if s.known else "crowd",
+                _percent(s.doubt),
+                s.alternative,
+                s.answers,
+            )
+            for s in report.suspects
+        ],
+    )
+
+
+def _standing(labeler: "LabelerReport") -> Sequence[str]:
+    return (
+        labeler.id,
+        f"{labeler.answers:,}",
+        *_interval(labeler.accuracy),
+        _percent(labeler.dont_know_rate),
+        _percent(labeler.agreement),
+        _number(labeler.seconds, 1),
+        "flagged" if labeler.flagged else "",
+    )
+
+
+def _traits(labeler: "LabelerReport") -> Iterator[Sequence[str]]:
+    for kind, areas in (("strong in", labeler.strong), ("weak in", labeler.weak)):
+        if areas:
+            yield labeler.id, kind, "; ".join(f"{a.name} ({a.score:.0%})" for a in areas)
+    mistakes = [cell for cell in labeler.confusion if cell.truth != cell.label and cell.count > 2]
+    if mistakes and not labeler.flagged:
+        worst = max(mistakes, key=lambda cell: cell.count)
+        yield labeler.id, "mistakes", f"{worst.truth} for {worst.label} ({worst.count:,} times)"
+
+
+def _print_item(item: "LabelledItem") -> None:
+    label = NOTHING
+    if item.label is not None:
+        label = f"{item.label} ({_percent(item.confidence)}, {item.source})"
+    text = [("text", f"{item.item.text:.500}")] if item.item.text else []
+    print_table(None, [("item", item.item.id), *text, ("label", label), ("state", item.state)])
+    rows = [
+        (
+            a.labeler,
+            "don't know" if a.label is None else a.label if a.sure else f"{a.label} (guess)",
+            "undone" if a.undone else "excluded" if a.excluded else a.verdict or "",
+            a.purpose.replace("_", " "),
+            _number(a.why.informativeness if a.why else None),
+            _percent(a.why.knows if a.why else None),
+            _percent(a.why.reliability if a.why else None),
+        )
+        for a in item.answers
+    ]
+    header = ["labeler", "answer", "", "asked as", "informativeness", "knows", "reliability"]
+    _section("Answers", header, rows, len(rows))
+    decisions = [
+        (f"{d.at:%Y-%m-%d %H:%M}", d.action, d.label or "", d.by or "the operator")
+        for d in item.decisions
+    ]
+    _section("Decisions", ["when", "what", "label", "by"], decisions, len(decisions))
+
+
+def _section(
+    title: str, header: Sequence[str], rows: Sequence[Sequence[object]], most: int = MOST_ROWS
+) -> None:
+    if rows:
+        more = f" ({most} of {len(rows):,}; the JSON report has all)" if len(rows) > most else ""
+        typer.secho(f"\n{title}{more}", bold=True)
+        print_table(header, rows[:most])
+
+
+def _interval(estimate: "Interval | None") -> tuple[str, str]:
+    if estimate is None:
+        return NOTHING, "unchecked"
+    return _percent(estimate.value), f"{estimate.low:.0%} to {estimate.high:.0%}"
+
+
+def _percent(share: float | None) -> str:
+    return NOTHING if share is None else f"{share:.0%}"
+
+
+def _number(value: float | None, digits: int = 2) -> str:
+    return NOTHING if value is None else f"{value:.{digits}f}"

@@ -1,0 +1,70 @@
+"""Answers and items as they were read, before anything is learned from them."""
+
+from array import array
+from collections import defaultdict
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from itertools import count
+from typing import NamedTuple
+
+import numpy as np
+
+from whoknows.errors import InvalidInput
+from whoknows.formats import ForeignAnswer, Reading
+from whoknows.items import Item
+from whoknows.learning.arrays import Ints
+
+
+class Coded(NamedTuple):
+    """A column of names, with each distinct one held once."""
+
+    codes: Ints
+    names: Sequence[str]
+    """The empty name is a blank."""
+
+
+@dataclass(frozen=True)
+class Collected:
+    row: Ints
+    """For each answer, its row as the user counts them."""
+    item: Coded
+    labeler: Coded
+    label: Coded
+    detailed: dict[int, ForeignAnswer] = field(default_factory=dict)
+    """By position, the answers that say more than a sure label or "I don't know"."""
+
+
+@dataclass(frozen=True)
+class Pool:
+    items: Sequence[Item] = ()
+    columns: Sequence[str] = ()
+    load_image: Callable[[str], bytes] | None = None
+
+
+def collect_answers(reading: Reading) -> Collected:
+    rows, items, labelers, labels = (array("i") for _ in range(4))
+    item_of, labeler_of, label_of = (defaultdict[str, int](count().__next__) for _ in range(3))
+    detailed = {}
+    for row, answer in reading.answers():
+        item, labeler, label = answer.item, answer.labeler, answer.label
+        if answer != ForeignAnswer(item, labeler, label, label is not None):
+            detailed[len(rows)] = answer
+        rows.append(row)
+        items.append(item_of[item])
+        labelers.append(labeler_of[labeler])
+        labels.append(label_of[label or ""])
+    return Collected(
+        row=np.array(rows),
+        item=Coded(np.array(items), list(item_of)),
+        labeler=Coded(np.array(labelers), list(labeler_of)),
+        label=Coded(np.array(labels), list(label_of)),
+        detailed=detailed,
+    )
+
+
+def collect_items(reading: Reading, load_image: Callable[[str], bytes] | None = None) -> Pool:
+    found: dict[str, Item] = {}
+    for row, item in reading.items():
+        if found.setdefault(item.id, item) != item:
+            raise InvalidInput(f"Row {row}: item {item.id!r:.80} comes again with other content.")
+    return Pool(list(found.values()), reading.layout.features, load_image)

@@ -1,0 +1,168 @@
+"""From collected answers, which go by name, to the snapshot that learning reads."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+import msgspec
+import numpy as np
+
+from whoknows import limits
+from whoknows.aggregation.collected import Collected, Pool
+from whoknows.errors import InvalidInput, TooLarge
+from whoknows.formats.cells import class_speller
+from whoknows.formats.names import listed
+from whoknows.learning.arrays import NONE, Bools, Floats, Ints
+from whoknows.learning.doubt import Doubt, to_confidence
+from whoknows.learning.history import History
+from whoknows.learning.settings import LearningSettings
+from whoknows.learning.snapshot import Answers, Purpose, Snapshot, Verdict
+
+
+@dataclass(frozen=True)
+class Indexed:
+    snapshot: Snapshot
+    items: Sequence[str]
+    labelers: Sequence[str]
+    classes: Sequence[str]
+    notes: list[str]
+
+
+def index(
+    collected: Collected, pool: Pool, classes: Sequence[str], seed: int, encoder: str | None
+) -> Indexed:
+    """Where `classes` is empty, they are the labels that occur."""
+    given = [item.label or "" for item in pool.items]
+    classes, class_of = _classes([*collected.label.names, *given], classes)
+    label = np.array([class_of[name] for name in collected.label.names])[collected.label.codes]
+    ids, item = _items(collected, pool)
+    answers, excluded = _answers(collected, item, label, len(classes))
+
+    pair = item.astype(np.int64) * len(collected.labeler.names) + answers.labeler
+    repeated = _repeated(np.where(excluded, -1 - answers.ordinal, pair))
+    notes = []
+    if excluded.any():
+        notes.append(f"Answers marked as excluded are left out: {excluded.sum():,}.")
+    if repeated.any():
+        notes.append(
+            "Only a labeler's first answer on an item counts. Later ones are left out: "
+            f"{repeated.sum():,}, the first in row {collected.row[repeated.argmax()]}."
+        )
+    if known := sum(map(bool, given)):
+        notes.append(f"Items that came with a label keep it: {known:,}.")
+
+    settings = LearningSettings(seed=seed)
+    features = _features(pool, seed, encoder) if pool.items else np.empty((len(ids), 0), np.float32)
+    blank = History(len(classes)).snapshot(
+        features,
+        np.ones(len(collected.labeler.names)),
+        settings,
+        given=np.array([class_of[name] for name in given]) if given else None,
+    )
+    dropped = excluded | repeated
+    counted = answers[~dropped] if dropped.any() else answers
+    snapshot = replace(blank, answers=counted, ordinal=len(answers))
+    return Indexed(snapshot, ids, collected.labeler.names, classes, notes)
+
+
+def _classes(labels: Sequence[str], stated: Sequence[str]) -> tuple[list[str], dict[str, int]]:
+    """The classes, and the index of each label among them."""
+    seen = set(labels) - {""}
+    classes = list(dict.fromkeys(stated))
+    if not classes:
+        classes = sorted(name for name in seen if not (name[-2:] == ".0" and name[:-2] in seen))
+        spellings = Counter(name.casefold() for name in classes)
+        if alike := [name for name in classes if spellings[name.casefold()] > 1]:
+            raise InvalidInput(
+                f"The labels {listed(sorted(alike, key=str.casefold))} differ only in letter case. "
+                "List the classes (--class, once for each) to say whether they are the same."
+            )
+    if not classes:
+        raise InvalidInput('No answer names a class: each is "I don\'t know".')
+    if len(classes) > limits.CLASSES:
+        raise TooLarge(
+            f"There are {len(classes):,} different labels, and the limit is {limits.CLASSES:,}. "
+            "Is the right column read as the label?"
+        )
+    spell, position = class_speller(classes), {name: at for at, name in enumerate(classes)}
+    if strange := sorted(name for name in seen if spell(name) not in position):
+        raise InvalidInput(f"The classes {listed(classes)} do not include {listed(strange)}.")
+    return classes, {name: position[spell(name)] for name in seen} | {"": NONE}
+
+
+def _items(collected: Collected, pool: Pool) -> tuple[Sequence[str], Ints]:
+    """Every item's id, and each answer's item among them."""
+    codes, names = collected.item
+    if not pool.items:
+        return names, codes
+    position = {item.id: at for at, item in enumerate(pool.items)}
+    item = np.array([position.get(name, NONE) for name in names])[codes]
+    if (item == NONE).any():
+        at = int((item == NONE).argmax())
+        raise InvalidInput(
+            f"Row {collected.row[at]} of the answers: there is no item {names[codes[at]]!r:.80} "
+            f"among the items, whose ids are {listed(position, 3)}."
+        )
+    return list(position), item
+
+
+def _answers(
+    collected: Collected, item: Ints, label: Ints, n_classes: int
+) -> tuple[Answers, Bools]:
+    """Every answer, and whether it is marked as excluded."""
+    n = len(item)
+    answers = Answers(
+        ordinal=np.arange(n),
+        item=item,
+        labeler=collected.labeler.codes,
+        label=label,
+        sure=label != NONE,
+        confidence=np.full(n, np.nan),
+        verdict=np.full(n, Verdict.NONE, np.int8),
+        purpose=np.full(n, Purpose.SHARED, np.int8),
+        seconds=np.full(n, np.nan, np.float32),
+    )
+    excluded = np.zeros(n, bool)
+    for at, answer in collected.detailed.items():
+        excluded[at] = answer.excluded
+        if answer.seconds is not None:
+            answers.seconds[at] = answer.seconds
+        if answer.label is None:
+            continue
+        stated = answer.confidence
+        if stated is None and answer.probabilities:
+            stated = answer.probabilities.get(answer.label, 0)
+        for name, share in (("confidence", stated), ("difficulty", answer.difficulty)):
+            if share is not None and not 0 <= share <= 1:
+                raise InvalidInput(f"Row {collected.row[at]}: {name} {share:g} is not from 0 to 1.")
+        doubt = Doubt(stated, difficulty=answer.difficulty)
+        answers.confidence[at] = to_confidence(doubt, label[at], n_classes)
+        answers.sure[at] = answer.sure
+        if answer.verdict and not answer.sure:
+            answers.verdict[at] = Verdict.__members__.get(answer.verdict.upper(), Verdict.NONE)
+    return answers, excluded
+
+
+def _repeated(keys: Ints) -> Bools:
+    """Whether each key has come before."""
+    repeated = np.zeros(len(keys), bool)
+    if not np.diff(np.sort(keys)).all():  # Sorting values is many times faster than their order.
+        repeated[:] = True
+        repeated[np.unique(keys, return_index=True)[1]] = False
+    return repeated
+
+
+def _features(pool: Pool, seed: int, encoder: str | None) -> Floats:
+    from whoknows.features import vectorize
+    from whoknows.store.shaping import KINDS, kind_of
+
+    items = pool.items
+    kinds = {kind_of(item): item.id for item in reversed(items)}
+    if kinds.keys() == {"address"}:
+        return np.empty((len(items), 0), np.float32)
+    if kinds.keys() == {"text", "address"}:  # An empty text still has its answers.
+        items = [msgspec.structs.replace(item, text=item.text or "") for item in items]
+    elif len(kinds) > 1:
+        unlike = (f"item {id!r:.80} has {KINDS[kind]}" for kind, id in kinds.items())
+        raise InvalidInput(f"The items are not of one kind: {', but '.join(unlike)}.")
+    return vectorize(items, seed=seed, encoder=encoder, load_image=pool.load_image)

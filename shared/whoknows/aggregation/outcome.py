@@ -1,0 +1,107 @@
+"""The labels and the report that collected answers come to."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from functools import cached_property
+from typing import Any, Final
+
+import numpy as np
+from numpy.typing import NDArray
+
+from whoknows.aggregation.collected import Pool
+from whoknows.aggregation.indexing import Indexed
+from whoknows.formats import Column, Table
+from whoknows.learning.arrays import NONE
+from whoknows.learning.consensus import Consensus, fit_consensus
+from whoknows.learning.plan import Labels, Source, State, conclude
+from whoknows.learning.snapshot import Snapshot, Verdict
+from whoknows.learning.strategies.crowd import CROWD
+from whoknows.learning.strategies.crowd.beliefs import believe
+from whoknows.schemas.reports import Report
+
+COLUMNS: Final = (
+    Column("item", "text"),
+    Column("label", "text"),
+    Column("confidence", "number"),
+    Column("source", "text"),
+    Column("settled", "boolean"),
+    Column("answers", "integer"),
+)
+# Guesses are verified this many at a time, which shares the fits and bounds the memory.
+GUESSES = 256
+BATCH = 10_000
+
+
+@dataclass(frozen=True)
+class Outcome:
+    indexed: Indexed
+    pool: Pool
+    consensus: Consensus
+    labels: Labels
+    notes: Sequence[str]
+    """What was assumed or left out."""
+
+    def columns(self) -> dict[str, NDArray[Any]]:
+        """An entry for each item. One that nothing speaks for has no label and no confidence."""
+        indexed, labels = self.indexed, self.labels
+        sources = [source.name.lower() if source else None for source in Source]
+        values = (
+            np.array(indexed.items, object),
+            np.array([*indexed.classes, None], object)[labels.label],
+            labels.confidence.astype(float).round(4),
+            np.array(sources, object)[labels.source],
+            labels.state == State.SETTLED,
+            np.bincount(indexed.snapshot.answers.item, minlength=len(indexed.items)),
+        )
+        return {column.name: value for column, value in zip(COLUMNS, values, strict=True)}
+
+    def table(self) -> Table:
+        columns = self.columns()
+        columns["confidence"] = np.where(
+            self.labels.label == NONE, np.array(None), columns["confidence"]
+        )
+        batches = (
+            list(zip(*(c[start : start + BATCH].tolist() for c in columns.values()), strict=True))
+            for start in range(0, len(self.indexed.items), BATCH)
+        )
+        return Table(COLUMNS, batches)
+
+    @cached_property
+    def report(self) -> Report:
+        from whoknows.learning.reports.atlas import draw_atlas
+        from whoknows.learning.reports.naming import Names, named
+        from whoknows.learning.reports.study import study
+
+        indexed, pool = self.indexed, self.pool
+        atlas = draw_atlas(indexed.snapshot, lambda at: [pool.items[i] for i in at], pool.columns)
+        findings = study(indexed.snapshot, self.consensus, self.labels, atlas)
+        labelers = {at: (name, name) for at, name in enumerate(indexed.labelers)}
+        items = {suspect.item: indexed.items[suspect.item] for suspect in findings.suspects}
+        report = named(findings, Names(indexed.classes, labelers, items))
+        report.computed_at = datetime.now(UTC)
+        return report
+
+
+def work_out(indexed: Indexed, pool: Pool, notes: Sequence[str]) -> Outcome:
+    snapshot = indexed.snapshot
+    if snapshot.features.shape[1]:
+        _judge_guesses(snapshot)
+    consensus = fit_consensus(snapshot)
+    beliefs = believe(snapshot, consensus)
+    source = np.select([beliefs.voted, beliefs.label != NONE], [Source.CROWD, Source.MODEL])
+    settled = beliefs.voted & (beliefs.confidence >= snapshot.settings.target_confidence)
+    state = np.where(settled, State.SETTLED, State.OPEN)
+    labels = conclude(snapshot, Labels(beliefs.label, beliefs.confidence, source, state))
+    return Outcome(indexed, pool, consensus, labels, [*notes, *indexed.notes])
+
+
+def _judge_guesses(snapshot: Snapshot) -> None:
+    """Fill in the verdicts that did not come with the answers."""
+    answers = snapshot.answers
+    rows = np.flatnonzero(
+        ~answers.sure & (answers.label != NONE) & (answers.verdict == Verdict.NONE)
+    )
+    for start in range(0, len(rows), GUESSES):
+        batch = rows[start : start + GUESSES]
+        answers.verdict[batch] = [judgement.verdict for judgement in CROWD.judge(snapshot, batch)]
