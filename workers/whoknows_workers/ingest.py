@@ -74,6 +74,7 @@ class _Run:
             report.preview = [browsing.shown(item) for _, item in islice(reading.items(), PREVIEW)]
             if not job.committing:
                 report.added, report.existing = adding.added, adding.existing
+                job.imported_before = adding.head.counts.imported
             if report.dry_run:
                 report.answers = answers
                 return
@@ -81,7 +82,8 @@ class _Run:
             imports.save(self.project, job)
             adding.commit()
             if answers:
-                report.answers = foreign.add(adding, self._reporting(reading, reading.answers()))
+                foreign.add(adding, self._reporting(reading, reading.answers()))
+                report.answers = projects.read(self.project).counts.imported - job.imported_before
 
     def _save_image(self, data: bytes) -> str:
         if self.job.report.dry_run:

@@ -39,9 +39,8 @@ def check(intake: Intake, answers: Numbered) -> int:
     return count
 
 
-def add(intake: Intake, answers: Numbered) -> int:
-    """Returns how many were new."""
-    project, added = intake.project, 0
+def add(intake: Intake, answers: Numbered) -> None:
+    project = intake.project
     indices: dict[str, int] = {}
     excluded: set[int] = set()
     for rows in _rows(intake, answers):
@@ -51,11 +50,10 @@ def add(intake: Intake, answers: Numbered) -> int:
             row["labeler"] = indices[row["labeler"]]
             if row.pop("excluded"):
                 excluded.add(row["labeler"])
-        added += project.run("add_answers", intake.lock.token, msgspec.json.encode(rows))
+        project.run("add_answers", intake.lock.token, msgspec.json.encode(rows))
     for member in members.read(project, sorted(excluded)):
         if member.index >= intake.head.counts.members:
             decisions.exclude(project, member, True)
-    return added
 
 
 def _rows(intake: Intake, answers: Numbered) -> Iterator[list[dict[str, Any]]]:

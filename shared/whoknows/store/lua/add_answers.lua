@@ -1,11 +1,9 @@
 -- Logs answers that were collected elsewhere. One that a labeler has already given is passed over.
 -- ARGV: the items lock's token, the answers as a JSON list of foreign.py's rows
--- Returns how many were new.
 --include log
 
 require_project()
 require_lock('items', ARGV[1])
-local added = 0
 for _, a in ipairs(cjson.decode(ARGV[2])) do
   local earlier = get_query(a.labeler, a.item)
   if not earlier or earlier.state ~= ANSWERED then
@@ -14,7 +12,6 @@ for _, a in ipairs(cjson.decode(ARGV[2])) do
     local ordinal = number('ordinal')
     record(answer_entry({ labeler = a.labeler, item = a.item, purpose = 0, why = '', price = 0 }, a))
     if a.verdict then record(encode('verdict', ordinal, a.verdict, 0, 0)) end
-    added = added + 1
+    add('imported', 1)
   end
 end
-return added

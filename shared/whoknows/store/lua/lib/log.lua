@@ -17,8 +17,8 @@ local function encode(...) return encode_at(NOW, ...) end
 
 local function answer_entry(q, a)
   return encode_at(a.at or NOW, 'answer', number('ordinal'), q.labeler, q.item, a.label,
-    tostring(a.sure), q.purpose, '[' .. q.why .. ']', a.seconds, string.format('%d', q.price),
-    tostring(a.over_budget), a.compared_item or 'null', a.doubt)
+    tostring(a.sure), q.purpose, '[' .. q.why .. ']', a.seconds, q.price, tostring(a.over_budget),
+    a.compared_item or 'null', a.doubt)
 end
 
 -- `stated` holds JSON members. A comparison names the other query's answer by its ordinal.
