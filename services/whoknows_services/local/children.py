@@ -12,8 +12,9 @@ from pathlib import Path
 log = logging.getLogger(__name__)
 
 # It leads the children's process group and reads a pipe from this process. However this process
-# ends, kill -9 too, the pipe closes and the group goes with it.
-REAPER = 'read _; rm -rf -- "$0"; kill -KILL 0'
+# ends, kill -9 too, the pipe closes and the group goes with it. It ignores signals, such as
+# the SIGHUP that the kernel sends to an orphaned group in which a child is stopped.
+REAPER = 'trap "" HUP INT TERM; read _; rm -rf -- "$0"; kill -KILL 0'
 RESTART_SECONDS = 1
 
 
@@ -40,8 +41,9 @@ class Children:
         self._guard = threading.Lock()
 
     def start(self, child: Child) -> Child:
-        self._spawn(child)
-        self.all.append(child)
+        with self._guard:
+            self._spawn(child)
+            self.all.append(child)
         return child
 
     def keep_alive(self) -> None:
@@ -54,7 +56,9 @@ class Children:
             while self.all:
                 self.stop_one(self.all[-1].name)
         finally:
-            self._reaper.communicate()
+            self._reaper.communicate()  # After a second interrupt, it kills those that are left.
+            for child in self.all:
+                child.process.wait()
 
     def stop_one(self, name: str) -> Child:
         with self._guard:
@@ -84,4 +88,7 @@ class Children:
                     code = child.process.poll()
                     if code is not None and time.monotonic() - child.started > RESTART_SECONDS:
                         log.warning("%s ended with status %s; starting it again", child.name, code)
-                        self._spawn(child)
+                        try:
+                            self._spawn(child)
+                        except OSError as error:  # Out of memory, say. It is tried again.
+                            log.error("could not start %s: %s", child.name, error)

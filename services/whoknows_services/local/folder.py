@@ -18,13 +18,13 @@ TOKEN_FILE = "admin-token"
 
 @contextmanager
 def claimed(folder: Path) -> Iterator[int]:
-    """Yields the lock's descriptor. Redis inherits it, so that no second Redis opens its files."""
+    """Yields the lock's descriptor. The children inherit it, so it is held until all are gone."""
     folder.mkdir(parents=True, exist_ok=True, mode=0o700)
     for private in ("redis", "blobs"):
         (folder / private).mkdir(exist_ok=True, mode=0o700)
     with (folder / "lock").open("w") as lock:
         # After a kill -9, the last run's children take a moment to go.
-        for _ in range(40):
+        for _ in range(60):
             try:
                 fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
                 break
@@ -44,5 +44,6 @@ def make_token(folder: Path) -> str:
     token = f"wk_admin_{tokens.new_secret()}"
     descriptor = os.open(folder / TOKEN_FILE, os.O_WRONLY | os.O_CREAT | os.O_TRUNC, 0o600)
     with os.fdopen(descriptor, "w") as file:
+        os.fchmod(descriptor, 0o600)  # An empty file may have been there, with another mode.
         file.write(token + "\n")
     return token

@@ -11,9 +11,7 @@ from filelock import FileLock
 from platformdirs import user_cache_path
 
 from whoknows.errors import Unavailable
-
-# The scripts use `#!lua` flags and BITPOS on bit ranges, which came with Redis 7.
-OLDEST = 7
+from whoknows.limits import OLDEST_REDIS
 
 
 def find(announce: Callable[[str], None]) -> str:
@@ -30,7 +28,7 @@ def find(announce: Callable[[str], None]) -> str:
                 asyncio.run(_install(prefix))
             except Exception as error:
                 raise Unavailable(
-                    f"found no Redis {OLDEST} or newer, and could not install one "
+                    f"found no Redis {OLDEST_REDIS} or newer, and could not install one "
                     f"({str(error).partition(chr(10))[0]}); run `brew install redis` or "
                     "`apt install redis-server`, or set WHOKNOWS_REDIS_URL"
                 ) from None
@@ -61,12 +59,12 @@ def _is_recent(server: str) -> bool:
     except OSError:
         return False
     version = re.search(r"v=(\d+)\.", banner)
-    return version is not None and int(version[1]) >= OLDEST
+    return version is not None and int(version[1]) >= OLDEST_REDIS
 
 
 async def _install(prefix: Path) -> None:
     from rattler import VirtualPackage, install, solve
 
-    wanted = [f"redis-server >={OLDEST}"]
+    wanted = [f"redis-server >={OLDEST_REDIS}"]
     records = await solve(["conda-forge"], wanted, virtual_packages=VirtualPackage.detect())
     await install(records, prefix, show_progress=False)

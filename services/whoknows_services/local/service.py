@@ -7,10 +7,11 @@ import sys
 import tempfile
 import time
 from collections.abc import Callable, Iterator
-from contextlib import ExitStack, contextmanager, suppress
+from contextlib import ExitStack, closing, contextmanager, suppress
 from dataclasses import dataclass
 from http.client import HTTPConnection
 from pathlib import Path
+from urllib.parse import quote
 
 from whoknows.errors import InvalidInput, Unavailable
 from whoknows.settings import Settings
@@ -21,6 +22,7 @@ PYTHON = [sys.executable, "-P", "-m"]
 # Celery's warning is for servers. Here the worker runs as whoever typed the command.
 QUIET = "ignore:You're running the worker with superuser"
 EVERYWHERE = {"0.0.0.0": "127.0.0.1", "::": "::1"}
+PATIENCE = 5
 
 
 @dataclass(frozen=True)
@@ -43,15 +45,19 @@ def running(
         token = settings.admin_token.get_secret_value() if settings.admin_token else None
         token = token or folder.stored_token(data) or folder.make_token(data)
 
-        # A socket's path holds about 100 bytes, which the data folder's may exceed.
-        scratch = Path(tempfile.mkdtemp(prefix="whoknows-"))
+        if settings.redis_url is not None:
+            _check_redis(settings)
+
+        scratch = _short_folder()
         children = Children(scratch)
         stack.callback(children.stop)
         variables = {
             "WHOKNOWS_ADMIN_TOKEN": token,
-            "WHOKNOWS_REDIS_URL": settings.redis_url or f"unix://{scratch / 'redis.sock'}",
+            "WHOKNOWS_REDIS_URL": settings.redis_url or f"unix://{quote(str(scratch))}/redis.sock",
             "WHOKNOWS_BLOB_URL": os.environ.get("WHOKNOWS_BLOB_URL") or str(data / "blobs"),
         }
+        if settings.broker_url is not None:
+            variables["WHOKNOWS_BROKER_URL"] = settings.broker_url
         if settings.redis_url is None:
             server = redis_server.find(announce)
             command = redis_server.command(server, data / "redis", scratch / "redis.sock")
@@ -60,14 +66,30 @@ def running(
         environment = os.environ | variables | {"PYTHONWARNINGS": QUIET}
         api = [*PYTHON, "whoknows_services.api", str(listener.fileno())]
         for _ in range(settings.api_processes):
-            children.start(Child("the API", api, environment, [listener.fileno()]))
+            children.start(Child("the API", api, environment, [listener.fileno(), lock]))
         host, port = EVERYWHERE.get(host, host), listener.getsockname()[1]
         _await_ready(host, port, children, data, own_redis=settings.redis_url is None)
         # A task that is cut short runs again, so the worker need not be waited for long.
-        children.start(Child("the worker", [*PYTHON, "whoknows_workers"], environment, grace=2))
+        worker = [*PYTHON, "whoknows_workers"]
+        children.start(Child("the worker", worker, environment, [lock], grace=2))
         children.keep_alive()
         address = f"[{host}]" if ":" in host else host
         yield Service(f"http://{address}:{port}", token, variables, children)
+
+
+def _short_folder() -> Path:
+    """A socket's path holds about 100 bytes, which the data folder or even TMPDIR may exceed."""
+    too_long = len(os.fsencode(tempfile.gettempdir())) > 60
+    return Path(tempfile.mkdtemp(prefix="whoknows-", dir="/tmp" if too_long else None))
+
+
+def _check_redis(settings: Settings) -> None:
+    from whoknows.store import fitness
+    from whoknows.store.connection import Store
+    from whoknows.store.servers import FAILURES
+
+    with suppress(*FAILURES):  # It may be starting. Readiness is awaited, and checks the same.
+        fitness.check_at_start(Store(settings, notify=lambda task, project: None))
 
 
 def _listen(host: str, port: int) -> socket.socket:
@@ -83,22 +105,22 @@ def _listen(host: str, port: int) -> socket.socket:
 
 def _await_ready(host: str, port: int, children: Children, data: Path, own_redis: bool) -> None:
     """Our own Redis gets all the time it needs to load its data, and another's a few seconds."""
-    refusals = 0
+    deadline = None
     while True:
         for child in children.all:
             if child.process.poll() is not None:
                 hint = f"; see {data / 'redis' / 'redis.log'}" if child.name == "Redis" else ""
                 raise Unavailable(f"{child.name} did not start{hint}")
-        connection = HTTPConnection(host, port, timeout=5)
-        with suppress(OSError):
+        with closing(HTTPConnection(host, port, timeout=5)) as connection, suppress(OSError):
             connection.request("GET", "/readyz")
             reply = connection.getresponse()
             if reply.status == 200:
-                return connection.close()
-            refusals += 1
-            if reply.status != 503:
-                raise Unavailable(json.load(reply)["message"])
-            if not own_redis and refusals > 30:
-                raise Unavailable("cannot use the Redis at WHOKNOWS_REDIS_URL")
-        connection.close()
+                return
+            refusal = json.load(reply)
+            deadline = deadline or time.monotonic() + PATIENCE
+            if refusal["code"] != Unavailable.code:
+                raise Unavailable(refusal["message"])
+            if not own_redis and time.monotonic() > deadline:
+                cause = refusal["message"]
+                raise Unavailable(f"cannot use the Redis at WHOKNOWS_REDIS_URL: {cause}")
         time.sleep(0.1)

@@ -1,9 +1,11 @@
 """Where Redis is: one server, a primary that Sentinels name, or a cluster."""
 
 from dataclasses import dataclass, field
+from inspect import signature
 from typing import Any, Literal
 from urllib.parse import unquote, urlsplit
 
+from redis import Redis
 from redis.connection import parse_url
 
 from whoknows.errors import InvalidInput
@@ -69,6 +71,7 @@ def _parse(scheme: str, kind: Kind, rest: str) -> Address:
     options.pop("connection_class", None)
     if scheme == "unix":
         del options["path"]
+        _refuse_unknown(options)
         return Address("server", [], options | {"unix_socket_path": unquote(path)})
 
     places = [urlsplit(f"//{place}") for place in listed.split(",")]
@@ -76,7 +79,7 @@ def _parse(scheme: str, kind: Kind, rest: str) -> Address:
     name, db = "", path.strip("/")
     if kind == "sentinel":
         name, _, db = db.partition("/")
-    if number := int(db or 0) or options.pop("db", 0):
+    if number := options.pop("db", 0) or int(db or 0):
         options["db"] = number
     if {"server": len(hosts) > 1, "sentinel": not name, "cluster": number}[kind]:
         raise ValueError
@@ -85,4 +88,10 @@ def _parse(scheme: str, kind: Kind, rest: str) -> Address:
     for_sentinels = {key: value for key, value in options.items() if key.startswith("ssl")}
     for secret in ("username", "password"):
         for_sentinels[secret] = options.pop(f"sentinel_{secret}", None)
+    _refuse_unknown(options)
     return Address(kind, hosts, options, unquote(name), for_sentinels)
+
+
+def _refuse_unknown(options: dict[str, Any]) -> None:
+    if options.keys() - signature(Redis).parameters.keys():
+        raise ValueError

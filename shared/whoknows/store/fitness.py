@@ -6,14 +6,12 @@ from typing import Any
 from redis import exceptions
 
 from whoknows.errors import InvalidInput
+from whoknows.limits import OLDEST_REDIS
 from whoknows.store import address
 from whoknows.store.connection import Store
 from whoknows.store.servers import FAILURES
 
 log = logging.getLogger(__name__)
-
-# The scripts use `#!lua` flags and BITPOS on bit ranges, which came with Redis 7.
-OLDEST = 7
 
 
 def check_at_start(store: Store) -> None:
@@ -45,8 +43,8 @@ def check(store: Store) -> None:
 
 
 def fault_of(info: dict[str, Any], as_cluster: bool) -> str | None:
-    if int(str(version := info["redis_version"]).partition(".")[0]) < OLDEST:
-        return f"Redis {version} is too old; use Redis or Valkey {OLDEST} or newer"
+    if int(str(version := info["redis_version"]).partition(".")[0]) < OLDEST_REDIS:
+        return f"Redis {version} is too old; use Redis or Valkey {OLDEST_REDIS} or newer"
     if info.get("redis_mode", info.get("server_mode")) == "sentinel":
         return "this Redis is a Sentinel; start WHOKNOWS_REDIS_URL with redis+sentinel://"
     if info.get("cluster_enabled") and not as_cluster:
