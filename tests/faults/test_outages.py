@@ -1,0 +1,98 @@
+"""While Redis cannot serve, requests get 503. Afterwards all is well again, with no restart."""
+
+import resource
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
+
+import psutil
+import pytest
+from tests.faults.servers import Server, ask, serving
+from tests.support import eventually, exported, texts
+
+from whoknows.client import Labeler
+
+SURE = {"label": "cat", "sure": True}
+
+
+@pytest.fixture(scope="module")
+def redis(tmp_path_factory):
+    with Server(tmp_path_factory.mktemp("redis")) as redis:
+        yield redis
+
+
+@pytest.fixture(scope="module")
+def service(tmp_path_factory, redis):
+    with serving(tmp_path_factory.mktemp("outages"), redis_url=redis.url) as service:
+        yield service
+
+
+@pytest.fixture
+def labeling(service, operator):
+    """A project, a labeler's token, and the path at which it answers its query."""
+    project = operator.create_project("pets", ["cat", "dog"], strategy="eial")
+    project.add_items(texts(4))
+    with Labeler(service.url, token := project.add_labeler("x").token) as labeler:
+        return project, token, f"/v1/queries/{labeler.queries().queries[0].id}/answer"
+
+
+@contextmanager
+def down(redis):
+    redis.kill()
+    yield
+    redis.start()
+
+
+@contextmanager
+def out_of_memory(redis):
+    redis.client.config_set("maxmemory", 1)
+    yield
+    redis.client.config_set("maxmemory", 0)
+
+
+@contextmanager
+def out_of_disk(redis):
+    # With `always`, Redis exits instead, which is the case of being down.
+    redis.client.config_set("appendfsync", "everysec")
+    process = psutil.Process(redis.process.pid)
+    limits = process.rlimit(resource.RLIMIT_FSIZE)
+    process.rlimit(resource.RLIMIT_FSIZE, (1, limits[1]))
+    eventually(lambda: redis.client.info()["aof_last_write_status"] == "err")
+    yield
+    process.rlimit(resource.RLIMIT_FSIZE, limits)
+
+
+@pytest.mark.parametrize("outage", [down, Server.frozen, out_of_memory, out_of_disk])
+def test_an_outage_gives_503_and_passes_by_itself(service, redis, labeling, outage):
+    project, token, path = labeling
+    processes = [child.process for child in service.children.all]
+    requests = [
+        ("PUT", path, token, SURE),
+        ("POST", f"/v1/projects/{project.id}/items", None, {"items": texts(1, 4)}),
+        ("GET", "/readyz", None, None),
+    ]
+    with outage(redis), ThreadPoolExecutor() as threads:
+        for reply in threads.map(lambda r: ask(service, *r[:3], json=r[3]), requests):
+            assert (reply.status_code, reply.headers["Retry-After"]) == (503, "1")
+        assert ask(service, "GET", "/healthz").status_code == 200
+
+    eventually(lambda: ask(service, "GET", "/readyz").status_code == 200)
+    assert ask(service, "PUT", path, token, json=SURE).status_code == 200
+    status = project.wait(90)
+    assert (status.settled, len(exported(project, "answers"))) == (1, 1)
+    assert [child.process for child in service.children.all] == processes
+
+
+def test_a_restart_between_two_requests_goes_unnoticed(service, redis, labeling):
+    project, token, path = labeling
+    redis.kill()
+    redis.start()
+    assert ask(service, "PUT", path, token, json=SURE).status_code == 200
+    assert ask(service, "GET", f"/v1/projects/{project.id}").json()["answers"] == 1
+
+
+def test_a_redis_that_becomes_unfit_fails_readiness(service, redis):
+    redis.client.config_set("maxmemory-policy", "allkeys-lru")
+    reply = ask(service, "GET", "/readyz")
+    redis.client.config_set("maxmemory-policy", "noeviction")
+    assert reply.status_code == 503
+    assert "maxmemory-policy noeviction" in reply.json()["message"]

@@ -1,0 +1,56 @@
+"""The store's tests once more, on a cluster of three nodes, with a broker of its own."""
+
+import pytest
+from tests.api.test_queries import *  # noqa: F403
+from tests.faults.servers import Server, cluster, serving
+from tests.store.test_late_scripts import *  # noqa: F403
+from tests.store.test_model import test_the_scripts_behave_as_the_model  # noqa: F401
+from tests.support import Quiet, cli, eventually, texts
+
+
+@pytest.fixture(scope="module")
+def nodes(tmp_path_factory):
+    with cluster(tmp_path_factory.mktemp("cluster")) as nodes:
+        yield nodes
+
+
+@pytest.fixture(scope="module")
+def quiet(tmp_path_factory, nodes):
+    folder = tmp_path_factory.mktemp("broker")
+    url = "redis+cluster://" + ",".join(f"127.0.0.1:{node.port}" for node in nodes)
+    with (
+        Server(folder, appendonly="no") as broker,
+        serving(folder, worker=False, redis_url=url, broker_url=broker.url) as service,
+    ):
+        yield Quiet(service)
+
+
+def test_projects_spread_over_the_nodes_and_one_that_is_down_stops_only_its_own(quiet, nodes):
+    by_port = {}
+    while len(by_port) < 3:
+        project = quiet.operator.create_project("pets", ["cat", "dog"], strategy="eial")
+        project.add_items(texts(2))
+        node = quiet.store.redis.get_node_from_key(quiet.store.project(project.id).key())
+        by_port[node.port] = project.add_labeler("x").token
+
+    def statuses():
+        replies = (quiet.request("POST", "/v1/queries", by_port[node.port]) for node in nodes)
+        return [reply.status_code for reply in (*replies, quiet.request("GET", "/readyz"))]
+
+    for node in nodes:
+        node.client.config_set("cluster-require-full-coverage", "no")
+    assert statuses() == [200, 200, 200, 200]
+    nodes[0].kill()
+    assert statuses() == [503, 200, 200, 503]
+    nodes[0].start()
+    eventually(lambda: statuses() == [200, 200, 200, 200])
+    assert "whoknows_store_up 1" in quiet.request("GET", "/metrics").text
+
+
+@pytest.mark.parametrize(
+    ("scheme", "cause"), [("redis+cluster", "WHOKNOWS_BROKER_URL"), ("redis", "redis+cluster://")]
+)
+def test_a_cluster_that_is_named_wrongly_is_refused(nodes, scheme, cause):
+    result = cli("worker", env={"WHOKNOWS_REDIS_URL": f"{scheme}://127.0.0.1:{nodes[0].port}"})
+    assert result.returncode == 1
+    assert cause in result.stderr
