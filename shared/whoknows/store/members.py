@@ -1,10 +1,13 @@
 """A project's labelers and reviewers, their tokens, and each labeler's B+ and B−."""
 
+import logging
 import re
 from collections.abc import Sequence
+from time import monotonic, sleep
 
 import msgspec
 from msgspec import Struct
+from redis.exceptions import ResponseError
 
 from whoknows import limits, tokens
 from whoknows.errors import NotFound
@@ -12,6 +15,11 @@ from whoknows.schemas.members import KnowledgeBase, MemberToken, NewMember, Role
 from whoknows.store import pool
 from whoknows.store.connection import Project, chunks, flat, to_millionths
 from whoknows.store.scripts import Arg, refusal
+
+log = logging.getLogger(__name__)
+
+# Under the 30 s at which clients and proxies commonly give up.
+REWRITE_PATIENCE = 20
 
 
 class MemberRecord(Struct, frozen=True):
@@ -94,6 +102,7 @@ def erase_name(project: Project, member: MemberRecord) -> None:
     """The log knows members only by index, so this is the last trace of who it was."""
     nameless = f"erased-{tokens.digest(tokens.new_secret())[:8]}"
     change(project, member, id=nameless, name=nameless)
+    _rewrite_files(project)
 
 
 def knowledge_base(project: Project, member: MemberRecord, start: int, limit: int) -> KnowledgeBase:
@@ -113,3 +122,18 @@ def _add(project: Project, new: NewMember, digest: str, invite: str) -> int:
     price = to_millionths(new.price)
     args = (id, new.name, new.role, price, digest, limits.LABELERS, invite)
     return int(project.run("add_member", *args))
+
+
+def _rewrite_files(project: Project) -> None:
+    """Redis's append-only file keeps every former value until it is written anew."""
+    server, deadline = project.store.servers.primary(project.key()), monotonic() + REWRITE_PATIENCE
+    while True:
+        try:
+            server.bgrewriteaof()
+            return
+        except ResponseError as error:
+            # One that began earlier still holds the name. Hosted servers forbid the command.
+            if "in progress" not in str(error) or monotonic() > deadline:
+                log.warning("an erased name stays on Redis's disk until BGREWRITEAOF: %s", error)
+                return
+        sleep(0.1)

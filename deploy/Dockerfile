@@ -1,0 +1,21 @@
+FROM python:3.11-slim AS build
+# What to install, such as ".[embeddings]" for pretrained text models.
+ARG PACKAGE=.
+WORKDIR /src
+COPY pyproject.toml constraints.txt README.md ./
+COPY shared shared
+COPY services services
+COPY workers workers
+RUN python -m venv /opt/whoknows \
+    && /opt/whoknows/bin/pip install --no-cache-dir --constraint constraints.txt "$PACKAGE"
+
+FROM python:3.11-slim
+# A new volume takes its owner from the folder that it is mounted on.
+RUN useradd --uid 10001 --create-home whoknows \
+    && install --directory --owner whoknows --mode 700 /var/lib/whoknows
+COPY --from=build /opt/whoknows /opt/whoknows
+ENV PATH=/opt/whoknows/bin:$PATH WHOKNOWS_BLOB_URL=/var/lib/whoknows
+USER 10001
+WORKDIR /home/whoknows
+EXPOSE 8000
+CMD ["whoknows", "api", "--host", "0.0.0.0"]
