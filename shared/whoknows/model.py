@@ -1,6 +1,7 @@
 """The trained model as a download, and as a scikit-learn pipeline once it is loaded."""
 
 import math
+from collections import defaultdict
 from collections.abc import Sequence
 from numbers import Real
 from os import PathLike
@@ -18,6 +19,7 @@ from whoknows.features import FeatureSpace, dump_space, load_space
 from whoknows.features.pretrained import PretrainedSpace
 from whoknows.features.space import Matrix, check_array
 from whoknows.features.storage import pack, unpack
+from whoknows.features.table import TableSpace
 from whoknows.items import Cell, Item
 from whoknows.learning.logistic import Logistic
 
@@ -52,6 +54,10 @@ def load_model(source: bytes | str | PathLike[str], *, encoder: str | None = Non
         )
         check_array(parts["weights"], np.float32, space.dims, len(classes))
         check_array(parts["bias"], np.float32, max(1, len(classes)))
+        if len(set(classes)) < len(classes):
+            raise ValueError("a class is named twice")
+        if isinstance(space, TableSpace) and len(columns) not in (0, space.width):
+            raise ValueError(f"it names {len(columns)} of its {space.width} columns")
         logistic = Logistic(parts["weights"], parts["bias"])
     if isinstance(space, PretrainedSpace):
         space = space.using(encoder)
@@ -87,10 +93,7 @@ class Features(TransformerMixin, BaseEstimator):  # type: ignore[misc]
     def _rows(self, table: Any) -> list[Any]:
         if hasattr(table, "columns"):
             if self.columns:
-                names = {str(name): name for name in table.columns}
-                if missing := [name for name in self.columns if name not in names]:
-                    raise InvalidInput(f"the data frame lacks the columns {missing}")
-                table = table[[names[name] for name in self.columns]]
+                table = table[_matched(self.columns, list(table.columns))]
             table = table.to_numpy().tolist()
         return _listed(table, "rows")
 
@@ -126,6 +129,24 @@ def _read(source: Any) -> bytes:
         return Path(source).read_bytes()
     except (OSError, TypeError, ValueError) as error:
         raise InvalidInput(f"expected bytes or the path of a file: {error}") from error
+
+
+def _matched(wanted: Sequence[str], given: list[Any]) -> list[Any]:
+    """The frame's name for each column. As in an import, letter case and outer spaces are free."""
+    spellings = defaultdict(list)
+    for name in given:
+        spellings[str(name).strip().casefold()].append(name)
+    matched = []
+    for column in wanted:
+        alike = spellings[column.strip().casefold()]
+        alike = [name for name in alike if str(name) == column] or alike
+        if len(alike) != 1:
+            raise InvalidInput(
+                f"the data frame has {len(alike) or 'no'} columns named {column!r}; "
+                "it needs one, or pass an array to go by position"
+            )
+        matched += alike
+    return matched
 
 
 def _listed(values: Any, what: str) -> list[Any]:

@@ -1,22 +1,23 @@
 """Pretrained models in ONNX form, from a local folder or the Hugging Face Hub."""
 
 import json
+import math
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from functools import lru_cache
 from pathlib import Path
-from typing import Any, Final
+from typing import Final
 
 import numpy as np
 from PIL import Image, ImageOps
 
 from whoknows.errors import InvalidInput, WhoknowsError
 from whoknows.features.images import open_image
+from whoknows.features.network import GRAPHS, Network
 from whoknows.features.space import Field, LoadImage, Matrix, unit_rows
 from whoknows.items import Item
 
-GRAPHS: Final = ("onnx/model.onnx", "model.onnx")
 POOLING: Final = "1_Pooling/config.json"
 FILES: Final = [
     *GRAPHS,
@@ -37,7 +38,7 @@ class TextEncoder:
     def __init__(self, folder: Path) -> None:
         from tokenizers import Tokenizer, Truncation
 
-        self._session = _start(folder)
+        self._network = Network(folder, "sentence_embedding")
         tokenizer = Tokenizer.from_file(folder / "tokenizer.json")
         tokenizer.padding = None
         tokenizer.truncation = Truncation(max_length=TOKENS)
@@ -63,9 +64,9 @@ class TextEncoder:
 
     def _run(self, batch: Sequence[list[int]]) -> Matrix:
         ids = np.array(batch, np.int64)
-        known = {"input_ids": ids, "attention_mask": 0 * ids + 1, "token_type_ids": 0 * ids}
-        inputs = {wanted.name: known[wanted.name] for wanted in self._session.get_inputs()}
-        output = _output(self._session, inputs, "sentence_embedding")
+        output = self._network.run(
+            input_ids=ids, attention_mask=np.ones_like(ids), token_type_ids=np.zeros_like(ids)
+        )
         return unit_rows(output[:, self._pooled].mean(axis=1) if output.ndim == 3 else output)
 
 
@@ -75,9 +76,10 @@ class ImageEncoder:
     extra = "vision"
 
     def __init__(self, folder: Path) -> None:
-        self._session = _start(folder)
+        self._network = Network(folder, "image_embeds", "pooler_output")
         config = json.loads((folder / "preprocessor_config.json").read_bytes())
-        size = config.get("crop_size") or config["size"]
+        # Some configurations carry a crop size that they do not use.
+        size = (config.get("do_center_crop", True) and config.get("crop_size")) or config["size"]
         self._side = size if isinstance(size, int) else min(filter(None, size.values()))
         normalized = config.get("do_normalize", True)
         self._mean = np.array(config["image_mean"] if normalized else 0)
@@ -93,10 +95,11 @@ class ImageEncoder:
     def _run(self, image: Image.Image) -> Matrix:
         square = np.asarray(ImageOps.fit(image, (self._side, self._side))) / 255
         pixels = ((square - self._mean) / self._deviation).transpose(2, 0, 1).astype(np.float32)
-        inputs = {self._session.get_inputs()[0].name: pixels[None]}
-        output = _output(self._session, inputs, "image_embeds", "pooler_output")
-        if output.ndim == 3:  # A transformer's first token stands for the image.
-            output = output[:, 0]
+        output = self._network.run(pixel_values=pixels[None])
+        if output.ndim == 3:
+            # A transformer has a square of patches, and often a token before them for the whole.
+            only_patches = math.sqrt(output.shape[1]).is_integer()
+            output = output.mean(axis=1) if only_patches else output[:, 0]
         if output.ndim == 4:  # A convolutional network has a vector for each place.
             output = output.mean(axis=(2, 3))
         return np.asarray(unit_rows(output)[0])
@@ -109,10 +112,15 @@ def load_encoder(name: str, reads: Field) -> TextEncoder | ImageEncoder:
     with _explained(name, reads, kind.extra):
         folder = Path(name).expanduser()
         if not folder.is_dir():
+            if name.startswith((".", "~")) or folder.is_absolute():
+                raise InvalidInput("there is no such folder")
             from huggingface_hub import snapshot_download
 
             folder = Path(snapshot_download(name, allow_patterns=FILES))
-        return kind(folder)
+        model = kind(folder)
+        if model.probe.ndim != 1 or not model.probe.any():
+            raise InvalidInput("its output is not a vector that describes its input")
+        return model
 
 
 @contextmanager
@@ -124,24 +132,8 @@ def _explained(name: str, reads: Field, extra: str) -> Iterator[None]:
             f"the encoder {name!r} needs an extra; run: pip install 'whoknows[{extra}]'"
         ) from error
     except Exception as error:  # The errors of onnxruntime and tokenizers share no narrower base.
-        cause = str(error) if isinstance(error, WhoknowsError) else repr(error)
+        cause = str(error) if isinstance(error, WhoknowsError | OSError) else repr(error)
         raise InvalidInput(
             f"the encoder {name!r} is not a folder or hub name of an ONNX {reads} model that can "
             f"be loaded here: {cause}"
         ) from error
-
-
-def _start(folder: Path) -> Any:
-    import onnxruntime
-
-    for graph in GRAPHS:
-        if (folder / graph).is_file():
-            return onnxruntime.InferenceSession(folder / graph, providers=["CPUExecutionProvider"])
-    raise InvalidInput(f"it has no {' or '.join(GRAPHS)}")
-
-
-def _output(session: Any, inputs: dict[str, Any], *preferred: str) -> Matrix:
-    """The model's own pooled vector where it has one, and otherwise its first output."""
-    names = [output.name for output in session.get_outputs()]
-    name = next((name for name in preferred if name in names), names[0])
-    return np.asarray(session.run([name], inputs)[0], np.float32)

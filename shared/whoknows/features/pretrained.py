@@ -8,7 +8,7 @@ import numpy as np
 
 from whoknows.errors import InvalidInput
 from whoknows.features.encoders import load_encoder
-from whoknows.features.space import LoadImage, Matrix, check_array, fit_scale
+from whoknows.features.space import LoadImage, Matrix, check_array, check_factor, fit_scale
 from whoknows.items import Item
 
 
@@ -26,6 +26,7 @@ class PretrainedSpace:
     def __post_init__(self) -> None:
         check_array(self.mean, np.float32, self.dims)
         check_array(self.probe, np.float32, self.dims)
+        check_factor(self.gain)
 
     @property
     def dims(self) -> int:

@@ -15,6 +15,9 @@ Field = Literal["features", "text", "image"]
 LENGTH: Final = 5.0
 """Of a typical text or image. At C = 1, less underfits many classes; more is overconfident."""
 
+HUGE: Final = 1e6
+"""Far above any fitted float32, and so far below overflow that products of them stay finite."""
+
 
 class FeatureSpace(Protocol):
     """A fitted map from items to vectors: a frozen dataclass of arrays and plain values.
@@ -42,8 +45,14 @@ def check_array(array: object, dtype: type[np.generic], *shape: int) -> None:
         isinstance(array, np.ndarray)
         and (array.dtype, array.shape) == (np.dtype(dtype), shape)
         and np.isfinite(array).all()
+        and (dtype is not np.float32 or (np.abs(array) < HUGE).all())
     ):
-        raise ValueError(f"expected finite {np.dtype(dtype)} values in the shape {shape}")
+        raise ValueError(f"expected moderate {np.dtype(dtype)} values in the shape {shape}")
+
+
+def check_factor(factor: float) -> None:
+    if not 0 < factor < HUGE:
+        raise ValueError(f"the factor {factor} is out of range")
 
 
 def unit_rows(rows: Matrix) -> Matrix:

@@ -23,6 +23,15 @@ FORMAT: Final = 1
 SPACES: Final[dict[str, type[FeatureSpace]]] = {
     space.__name__: space for space in (TableSpace, TextSpace, ImageSpace, PretrainedSpace)
 }
+_DAMAGE: Final = (
+    SafetensorError,
+    msgspec.MsgspecError,
+    AttributeError,
+    KeyError,
+    RecursionError,
+    TypeError,
+    ValueError,
+)
 
 
 def dump_space(space: FeatureSpace) -> bytes:
@@ -59,5 +68,5 @@ def unpack(data: bytes, what: str) -> Iterator[dict[str, Any]]:
                 f"format {FORMAT}; install the version that wrote it"
             )
         yield plain | arrays
-    except (SafetensorError, msgspec.MsgspecError, KeyError, TypeError, ValueError) as error:
+    except _DAMAGE as error:
         raise InvalidInput(f"this is not a whoknows {what}, or it is damaged: {error}") from error

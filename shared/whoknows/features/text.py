@@ -21,6 +21,7 @@ from whoknows.features.space import (
     LoadImage,
     Matrix,
     check_array,
+    check_factor,
     generator,
     thin,
     unit_rows,
@@ -56,6 +57,7 @@ class TextSpace:
         check_array(self.vocabulary, np.uint64, size)
         check_array(self.codes, np.int8, size, DIMS)
         check_array(self.steps, np.float32, size, 1)
+        check_factor(self.unseen)
         if (self.vocabulary[1:] <= self.vocabulary[:-1]).any():
             raise ValueError("the vocabulary is out of order")
 
