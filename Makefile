@@ -7,6 +7,7 @@ demo: .venv/.installed
 	$(BIN)/whoknows demo
 
 test: .venv/.installed-dev
+	@$(BIN)/python tests/web/chromium.py
 	$(BIN)/pytest -q -n 2 --dist loadfile
 
 lint: .venv/.installed-dev

@@ -24,7 +24,11 @@ export const noLink = (title) =>
   frame(title, notice("doubt", "Open your link to begin", `This page needs one. ${NEW_LINK}`));
 
 export const deadLink = (more = "") =>
-  notice("alert", "This link no longer works", `It has expired or been revoked. ${NEW_LINK} ${more}`);
+  notice(
+    "alert",
+    "This link no longer works",
+    `It has expired or been revoked. ${NEW_LINK} ${more}`,
+  );
 
 /** Makes a page's first calls. It waits through an outage, and gives null after a refusal. */
 export async function enter(title, call) {

@@ -21,7 +21,10 @@ export function history({ answers, decisions }) {
   ];
   events.sort(([a], [b]) => Date.parse(a) - Date.parse(b));
   if (!events.length) return h("p.muted", "Nobody has answered this item yet.");
-  return h("ol.history", events.map(([, line]) => line));
+  return h(
+    "ol.history",
+    events.map(([, line]) => line),
+  );
 }
 
 function answered(answer) {

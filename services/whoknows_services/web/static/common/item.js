@@ -31,7 +31,8 @@ export function itemView(api, item, columns) {
 export function inspect(view) {
   const audio = view.querySelector("audio");
   if (!audio) view.querySelector(".zoom")?.click();
-  else if (audio.paused) audio.play().catch(() => {}); // The player shows its own failure.
+  else if (audio.paused)
+    audio.play().catch(() => {}); // The player shows its own failure.
   else audio.pause();
 }
 
@@ -63,6 +64,8 @@ const cells = (features, columns) =>
 /** Beside something else to look at, features are mostly an embedding, so they are drawn late. */
 function folded(features, columns) {
   const details = h("details", h("summary", plural(features.length, "feature")));
-  details.addEventListener("toggle", () => details.append(cells(features, columns)), { once: true });
+  details.addEventListener("toggle", () => details.append(cells(features, columns)), {
+    once: true,
+  });
   return details;
 }

@@ -35,9 +35,9 @@ let lastClick = -Infinity;
 
 /** A click handler for buttons that answer. */
 export const once = (act) => (event) => {
-  if (event.detail > 1 && event.timeStamp - lastClick < DOUBLE_CLICK_MS) return;
-  lastClick = event.timeStamp;
   // Left with the focus, the button would take the next Space for a second click.
   if (event.detail) event.currentTarget.blur();
+  if (event.detail > 1 && event.timeStamp - lastClick < DOUBLE_CLICK_MS) return;
+  lastClick = event.timeStamp;
   act();
 };

@@ -8,9 +8,13 @@ const DIGITS = [..."1234567890"];
 // More matches than this are not drawn, which keeps typing quick among 1,000 classes.
 const SHOWN = 120;
 
+/** Without case, accents and punctuation, and with a space before each word. */
 const plain = (text) =>
-  text.normalize("NFD").replace(/\p{M}/gu, "").replace(/[_\W]/gu, keepLetters).toLowerCase();
-const keepLetters = (character) => (/[\p{L}\p{N}]/u.test(character) ? character : " ");
+  ` ${text}`
+    .normalize("NFD")
+    .replace(/\p{M}/gu, "")
+    .replace(/[^\p{L}\p{N}]+/gu, " ")
+    .toLowerCase();
 
 export class Picker {
   constructor({ classes, descriptions }, onPick) {
@@ -19,12 +23,12 @@ export class Picker {
     this.classes = classes.map((name) => ({ name, words: plain(name) }));
     this.many = classes.length > DIGITS.length;
     // The class "7" is on the key 7. Among many, digits are for typing if any name has one.
-    if (classes.every((name) => DIGITS.includes(name))) this.keys = classes;
+    const keypad = classes.every((name) => DIGITS.includes(name));
+    if (keypad) this.keys = classes;
     else this.keys = this.many && classes.some((name) => /\d/.test(name)) ? [] : DIGITS;
 
-    const described = this.descriptions.size > 0 && [...this.descriptions.values()].some(Boolean);
-    const brief = !this.many && !described && classes.length > 5;
-    this.list = h(`.options${this.many ? ".many" : ""}${brief ? ".brief" : ""}`);
+    const brief = classes.length > 5 && ![...this.descriptions.values()].some(Boolean);
+    this.list = h(`.options${this.many ? ".many" : !brief ? "" : keypad ? ".keypad" : ".brief"}`);
     this.filter = h("input.filter", {
       type: "search",
       placeholder: `Type to filter ${classes.length} classes`,
@@ -52,7 +56,8 @@ export class Picker {
     const name = this.matches[key === "Enter" ? this.active : this.keys.indexOf(key)];
     if (name !== undefined) this.onPick(name);
     else if (!this.many) return false;
-    else if (key === "ArrowDown") this.#activate(Math.min(this.active + 1, this.matches.length - 1));
+    else if (key === "ArrowDown")
+      this.#activate(Math.min(this.active + 1, this.matches.length - 1));
     else if (key === "ArrowUp") this.#activate(Math.max(this.active - 1, 0));
     else if (key === "Escape" && this.typing) this.reset();
     else {
@@ -64,10 +69,13 @@ export class Picker {
   }
 
   #draw() {
-    const typed = plain(this.filter.value).trim();
+    const typed = plain(this.filter.value).trimEnd();
+    const parts = typed.split(" ").slice(1);
+    const having = (start) =>
+      this.classes.filter(({ words }) => parts.every((part) => words.includes(start + part)));
     const rank = ({ words }) => (words === typed ? 0 : words.startsWith(typed) ? 1 : 2);
-    this.matches = this.classes
-      .filter(({ words }) => typed.split(" ").every((part) => words.includes(part)))
+    // The middle of a word counts only if no word begins so, as some scripts have no spaces.
+    this.matches = having(having(" ").length ? " " : "")
       .sort((a, b) => rank(a) - rank(b))
       .slice(0, SHOWN)
       .map(({ name }) => name);

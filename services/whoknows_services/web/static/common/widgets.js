@@ -57,12 +57,16 @@ export function dialog(title, content, look = "") {
       onclose: () => element.remove(),
       onmousedown: (event) => event.target === element && element.close(),
     },
-    h("header", h("h2", { dir: "auto" }, title), iconButton("close", "Close", () => element.close())),
+    h(
+      "header",
+      h("h2", { dir: "auto" }, title),
+      iconButton("close", "Close", () => element.close()),
+    ),
     h(".content", { tabindex: 0 }, content),
   );
   document.body.append(element);
   element.showModal();
-  element.querySelector("input")?.focus();
+  (element.querySelector("form:only-child input, input[readonly]") ?? element.lastChild).focus();
   return element;
 }
 
@@ -70,7 +74,9 @@ export function dialog(title, content, look = "") {
 export function table(label, headings, rows) {
   const align = (at) => (headings[at].startsWith("#") ? ".number" : "");
   const head = headings.map((text, at) => h(`th${align(at)}`, text.replace(/^#/, "")));
-  const body = rows.map((cells) => h("tr", cells.map((cell, at) => h(`td${align(at)}`, cell))));
+  const cell = (content, at) =>
+    h(`td${align(at)}`, { "data-heading": head[at].textContent }, content);
+  const body = rows.map((cells) => h("tr", cells.map(cell)));
   return h(
     ".scroller",
     { tabindex: 0, role: "group", "aria-label": label },

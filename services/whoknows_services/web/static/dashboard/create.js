@@ -14,7 +14,11 @@ export function createView(api, created) {
   const guidelines = h("textarea", { name: "guidelines", rows: 4, dir: "auto" });
   const fields = [
     field("Name", input("name", { required: true, placeholder: "Support tickets" })),
-    field("Classes", classes, "One on each line. A description may follow a bar, as in the example."),
+    field(
+      "Classes",
+      classes,
+      "One on each line. A description may follow a bar, as in the example.",
+    ),
     field("Guidelines", guidelines, "Optional. Labelers see them beside every item."),
   ];
   const submit = async (values) =>
@@ -25,7 +29,12 @@ export function createView(api, created) {
 
 function parse(text) {
   const lines = text.split("\n").filter((line) => line.trim());
-  const pairs = lines.map((line) => /^([^|]*)\|?(.*)/s.exec(line).slice(1).map((p) => p.trim()));
+  const pairs = lines.map((line) =>
+    /^([^|]*)\|?(.*)/s
+      .exec(line)
+      .slice(1)
+      .map((p) => p.trim()),
+  );
   return {
     classes: pairs.map(([name]) => name),
     descriptions: Object.fromEntries(pairs.filter(([, description]) => description)),

@@ -5,7 +5,12 @@ import { brand, notice } from "../common/widgets.js";
 import { field, form } from "./forms.js";
 
 export function showSignIn(signIn, problem) {
-  const token = h("input", { name: "token", type: "password", required: true, autocomplete: "off" });
+  const token = h("input", {
+    name: "token",
+    type: "password",
+    required: true,
+    autocomplete: "off",
+  });
   const help = "“whoknows serve” prints it when it starts. Labelers come in by their own links.";
   const card = h(
     ".card.stack",

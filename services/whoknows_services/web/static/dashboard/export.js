@@ -21,8 +21,20 @@ export function exportView({ api }) {
   };
   return h(
     ".offers",
-    offer("labels", "Labels", "One row for each item. Its source tells people’s labels from the model’s.", TABLES),
-    offer("answers", "Answers", "One row for each answer, with its doubt and its verdict.", { ...TABLES, ...TOOLS }),
-    offer("model", "Model", "The learner with its features. whoknows.model.load_model makes it a scikit-learn pipeline."),
+    offer(
+      "labels",
+      "Labels",
+      "One row for each item. Its source tells people’s labels from the model’s.",
+      TABLES,
+    ),
+    offer("answers", "Answers", "One row for each answer, with its doubt and its verdict.", {
+      ...TABLES,
+      ...TOOLS,
+    }),
+    offer(
+      "model",
+      "Model",
+      "The learner with its features. whoknows.model.load_model makes it a scikit-learn pipeline.",
+    ),
   );
 }

@@ -12,11 +12,20 @@ export const input = (name, attributes = {}) =>
   h("input", { name, dir: "auto", autocomplete: "off", ...attributes });
 
 export const toggle = (name, checked, label, help) =>
-  h("label.field.switch", h("input", { type: "checkbox", name, checked }), h("span", label), h("small", help));
+  h(
+    "label.field.switch",
+    h("input", { type: "checkbox", name, checked }),
+    h("span", label),
+    h("small", help),
+  );
 
 /** `choices` are pairs of a value and its text. */
 export const select = (choices, attributes) =>
-  h("select", attributes, choices.map(([value, text]) => h("option", { value }, text)));
+  h(
+    "select",
+    attributes,
+    choices.map(([value, text]) => h("option", { value }, text)),
+  );
 
 /** A form that hands its values to `submit`, and shows a refusal beside its button. */
 export function form(fields, action, submit, look = ".primary") {

@@ -39,14 +39,20 @@ export function importView({ api, href, signal }) {
 
   function present(file, options, job) {
     const again = (changed) => examine(file, changed);
-    const news = [job.added && plural(job.added, "item"), job.answers && plural(job.answers, "answer")];
+    const news = [
+      job.added && plural(job.added, "item"),
+      job.answers && plural(job.answers, "answer"),
+    ];
     const what = news.filter(Boolean).join(" and ");
-    const known = job.existing > 0 && `The project already has ${plural(job.existing, "item")} of this file.`;
+    const known =
+      job.existing > 0 && `The project already has ${plural(job.existing, "item")} of this file.`;
     fill(
       outcome,
       card(
         own(file.name),
-        job.error ? "Nothing was added." : "This is how it will be read. Nothing has been added yet.",
+        job.error
+          ? "Nothing was added."
+          : "This is how it will be read. Nothing has been added yet.",
         job.error && h("p.callout.bad", { role: "alert" }, job.error),
         job.layout && reading(job, options, again),
         optionsForm(options, again, Boolean(job.error)),

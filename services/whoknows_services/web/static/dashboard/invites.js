@@ -12,7 +12,10 @@ const ROLES = [
 ];
 
 const priceField = () =>
-  field("Price of an answer", input("price", { type: "number", min: 0, step: "any", value: 1, required: true }));
+  field(
+    "Price of an answer",
+    input("price", { type: "number", min: 0, step: "any", value: 1, required: true }),
+  );
 
 export function showPersonalLink({ id, token }, role) {
   const address = linkTo(role === "reviewer" ? "review" : "label", { token });
@@ -57,6 +60,10 @@ export function invitations({ api }, onMember) {
 
   draw();
   const note = "One link admits many people. Revoking it keeps those who have joined.";
-  const actions = h(".row", button("New invite link", invite, ".primary"), button("Add one person", addPerson));
+  const actions = h(
+    ".row",
+    button("New invite link", invite, ".primary"),
+    button("Add one person", addPerson),
+  );
   return card("Invites", note, actions, list);
 }

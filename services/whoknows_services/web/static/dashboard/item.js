@@ -39,9 +39,18 @@ export async function showItem({ api, status }, id, onChange = () => {}) {
   const actions = h(
     ".row.divided",
     label,
-    button("Set label", act("/review", () => ({ item: id, label: label.value }), "The label is set."), ".primary"),
-    entry.state !== "open" && button("Reopen", act("/review/reopen", these, "The item is open again.")),
-    button("Remove", () => ask("Remove this item?", warning, "Remove item", remove, ".danger"), ".danger"),
+    button(
+      "Set label",
+      act("/review", () => ({ item: id, label: label.value }), "The label is set."),
+      ".primary",
+    ),
+    entry.state !== "open" &&
+      button("Reopen", act("/review/reopen", these, "The item is open again.")),
+    button(
+      "Remove",
+      () => ask("Remove this item?", warning, "Remove item", remove, ".danger"),
+      ".danger",
+    ),
   );
   const meta = Object.entries(entry.meta ?? {}).map(([key, value]) =>
     h("div", h("dt", key), h("dd", typeof value === "string" ? value : JSON.stringify(value))),

@@ -13,13 +13,28 @@ const TYPING_MS = 200;
 export function itemsView(visit) {
   const { api, status } = visit;
   const [results, foot] = [h("div"), h(".row.spread")];
-  const choice = (name, label, all, choices) => select([["", all], ...choices], { name, "aria-label": label });
+  const choice = (name, label, all, choices) =>
+    select([["", all], ...choices], { name, "aria-label": label });
   const filters = h(
     "form.filters",
     { role: "search", onsubmit: (event) => event.preventDefault(), oninput: restart },
-    input("search", { type: "search", placeholder: "Search ids and texts", "aria-label": "Search" }),
-    choice("state", "State", "Any state", Object.entries(STATES).map(([k, [text]]) => [k, text])),
-    choice("label", "Class", "Any class", status.classes.map((name) => [name, name])),
+    input("search", {
+      type: "search",
+      placeholder: "Search ids and texts",
+      "aria-label": "Search",
+    }),
+    choice(
+      "state",
+      "State",
+      "Any state",
+      Object.entries(STATES).map(([k, [text]]) => [k, text]),
+    ),
+    choice(
+      "label",
+      "Class",
+      "Any class",
+      status.classes.map((name) => [name, name]),
+    ),
     choice("source", "Labeled by", "Any source", Object.entries(SOURCES)),
   );
   // Where each page so far began, so that Previous can go back.
@@ -49,17 +64,27 @@ export function itemsView(visit) {
     const span = `${count(first + 1)}–${count(first + items.length)}`;
     fill(
       foot,
-      h("span.muted", items.length > 0 && (query.search ? `Matches ${span}` : `${span} of ${plural(total, "item")}`)),
+      h(
+        "span.muted",
+        items.length > 0 &&
+          (query.search ? `Matches ${span}` : `${span} of ${plural(total, "item")}`),
+      ),
       h(
         ".row",
-        button("Previous", () => load(starts.slice(0, -1)), ".small", { disabled: starts.length < 2 }),
+        button("Previous", () => load(starts.slice(0, -1)), ".small", {
+          disabled: starts.length < 2,
+        }),
         button("Next", () => load([...starts, start]), ".small", { disabled: start === null }),
       ),
     );
   }
 
   const row = ({ item, label, confidence, source, state, answers }) => [
-    h("button.link.lead", { onclick: () => showItem(visit, item.id, () => load()) }, glimpse(api, item, status.columns)),
+    h(
+      "button.link.lead",
+      { onclick: () => showItem(visit, item.id, () => load()) },
+      glimpse(api, item, status.columns),
+    ),
     label === null ? NONE : own(label),
     percent(confidence),
     SOURCES[source] ?? NONE,

@@ -19,32 +19,51 @@ export const flags = ({ role, flagged, paused, excluded, has_token }) => [
 export function showLabeler({ api, status }, member, change) {
   const { id, role, answers, sure_answers, guesses, dont_know, confusion = [] } = member;
   const path = `/labelers/${encodeURIComponent(id)}/token`;
-  const price = input("price", { type: "number", min: 0, step: "any", required: true, value: member.price });
+  const price = input("price", {
+    type: "number",
+    min: 0,
+    step: "any",
+    required: true,
+    value: member.price,
+  });
   const closing = (act) => async (values) => (await act(values), element.close());
+  const reprice = () => change(member, { price: price.valueAsNumber });
   const renew = async () => showPersonalLink(await api.post(path), role);
   const content = [
     flags(member).some(Boolean) && h(".row", flags(member)),
     role === "labeler" && [
       h(
         ".figures.plain",
-        figure("Answers", count(answers), h("small", `${count(sure_answers)} sure, ${plural(guesses, "guess", "guesses")}, ${count(dont_know)} don’t know`)),
+        figure(
+          "Answers",
+          count(answers),
+          h(
+            "small",
+            `${count(sure_answers)} sure, ${plural(guesses, "guess", "guesses")}, ${count(dont_know)} don’t know`,
+          ),
+        ),
         estimate("Right when sure", member.accuracy),
         estimate("Right when guessing", member.guess_accuracy),
         estimate("On known labels", member.known_accuracy),
       ),
       areas("Strong in", member.strong, "good"),
       areas("Weak in", member.weak, "unsure"),
-      confusion.length > 0 && (status.classes.length > MATRIX ? mistakes : matrix)(confusion, status.classes),
-      form([field("Price of an answer", price)], "Set price", closing(() => change(member, { price: price.valueAsNumber })), ""),
+      confusion.length > 0 &&
+        (status.classes.length > MATRIX ? mistakes : matrix)(confusion, status.classes),
+      h(".inline", form([field("Price of an answer", price)], "Set price", closing(reprice), "")),
     ],
     h(
       ".row.divided",
       button("Replace their link", closing(renew)),
-      member.has_token && button("Revoke their link", closing(() => api.delete(path)), ".danger"),
+      member.has_token &&
+        button(
+          "Revoke their link",
+          closing(() => api.delete(path)),
+          ".danger",
+        ),
     ),
   ];
   const element = dialog(id, content, ".wide");
-  element.querySelector(".content").focus();
 }
 
 const estimate = (label, interval) =>
@@ -52,7 +71,11 @@ const estimate = (label, interval) =>
 
 const areas = (title, records, tone) =>
   records?.length > 0 &&
-  h(".row", h("h3", title), records.map(({ name, score }) => badge([own(name), ` · ${percent(score)}`], tone)));
+  h(
+    ".row",
+    h("h3", title),
+    records.map(({ name, score }) => badge([own(name), ` · ${percent(score)}`], tone)),
+  );
 
 function matrix(confusion, classes) {
   const rows = classes.map((truth) => {
@@ -65,7 +88,11 @@ function matrix(confusion, classes) {
     });
     return h("tr", h("th", { scope: "row" }, own(truth)), cells);
   });
-  const head = h("tr", h("td"), classes.map((label) => h("th", { scope: "col" }, own(label))));
+  const head = h(
+    "tr",
+    h("td"),
+    classes.map((label) => h("th", { scope: "col" }, own(label))),
+  );
   return h(
     "div",
     h("h3", "Confusion"),
@@ -76,6 +103,8 @@ function matrix(confusion, classes) {
 
 function mistakes(confusion) {
   const wrong = confusion.filter(({ truth, label }) => truth !== label);
-  const rows = wrong.slice(0, MATRIX).map((cell) => [own(cell.truth), own(cell.label), count(cell.count)]);
+  const rows = wrong
+    .slice(0, MATRIX)
+    .map((cell) => [own(cell.truth), own(cell.label), count(cell.count)]);
   return rows.length > 0 && table("Confusion", ["Likely class", "They said", "#Times"], rows);
 }

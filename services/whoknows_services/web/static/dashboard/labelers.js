@@ -12,7 +12,7 @@ const ROWS = 100;
 const PAIRS = 8;
 
 export function labelersView(visit) {
-  const [people, agreement] = [h("div"), h(".stack")];
+  const [people, agreement] = [h(".people"), h(".stack")];
   const search = input("search", { type: "search", placeholder: "Find a labeler", oninput: draw });
   search.ariaLabel = search.placeholder;
   let members = [];
@@ -45,7 +45,8 @@ export function labelersView(visit) {
       h(
         ".row",
         !excluded && act(paused ? "Resume" : "Pause", { paused: !paused }, "pause"),
-        role === "labeler" && act(excluded ? "Include" : "Exclude", { excluded: !excluded }, "exclude"),
+        role === "labeler" &&
+          act(excluded ? "Include" : "Exclude", { excluded: !excluded }, "exclude"),
       ),
     ];
   }
@@ -54,8 +55,16 @@ export function labelersView(visit) {
     const found = members.filter(({ id }) => id.toLowerCase().includes(search.value.toLowerCase()));
     search.hidden = members.length <= ROWS;
     redraw(people, [found.slice(0, ROWS), found.length], ([shown, total]) => {
-      if (!members.length) return notice("labelers", "Nobody yet", "Make an invite link, and send it.");
-      const headings = ["Labeler", "#Answers", "#Not sure", "Accuracy when sure", "#Agreement", "#Spent"];
+      if (!members.length)
+        return notice("labelers", "Nobody yet", "Make an invite link, and send it.");
+      const headings = [
+        "Labeler",
+        "#Answers",
+        "#Not sure",
+        "Accuracy when sure",
+        "#Agreement",
+        "#Spent",
+      ];
       return [
         table("Labelers", [...headings, "#Actions"], shown.map(row)),
         total > ROWS && h("p.muted", `The first ${ROWS} of ${plural(total, "labeler")}.`),
@@ -64,7 +73,8 @@ export function labelersView(visit) {
   }
 
   search.hidden = true;
-  const note = "Accuracy comes with its 95% interval. Excluding sets answers aside, and can be undone.";
+  const note =
+    "Accuracy comes with its 95% interval. Excluding sets answers aside, and can be undone.";
   return h(
     ".stack",
     card("Who is labeling", note, search, people),

@@ -1,7 +1,7 @@
 // The overview: how far the project has come, what that cost, and how good the labels are.
 
 import { h, own, redraw } from "../common/dom.js";
-import { count, NONE, percent, plural, range } from "../common/format.js";
+import { count, percent, plural, range } from "../common/format.js";
 import { meter, notice } from "../common/widgets.js";
 import { knowledgeMap } from "../map/view.js";
 import { card, figure } from "./forms.js";
@@ -12,17 +12,28 @@ const USUAL_ANSWERS = 3;
 
 export function overviewView(visit) {
   const element = h(".stack");
-  const stage = ({ items, members, answers }) => (!items ? "import" : members || answers ? "" : "labelers");
+  const stage = ({ items, members, answers }) =>
+    !items ? "import" : members || answers ? "" : "labelers";
   let running;
   visit.watch((status) =>
-    redraw(element, stage(status), (next) => (next ? firstStep(visit, next) : (running ??= live(visit)))),
+    redraw(element, stage(status), (next) =>
+      next ? firstStep(visit, next) : (running ??= live(visit)),
+    ),
   );
   return element;
 }
 
 const STEPS = {
-  import: ["Add the items", "Drop in a spreadsheet, a JSON file or a ZIP of images.", "Import a file"],
-  labelers: ["Invite your labelers", "The items are in. One link admits everybody.", "Invite labelers"],
+  import: [
+    "Add the items",
+    "Drop in a spreadsheet, a JSON file or a ZIP of images.",
+    "Import a file",
+  ],
+  labelers: [
+    "Invite your labelers",
+    "The items are in. One link admits everybody.",
+    "Invite labelers",
+  ],
 };
 
 function firstStep(visit, view) {
@@ -35,7 +46,11 @@ function live(visit) {
   const [top, classes, kinds] = [h(".figures"), h(".bars"), h(".bars")];
   visit.watch((status) => {
     redraw(top, status, figures);
-    redraw(classes, status.classes.map((name) => [name, status.class_counts[name]]), balance);
+    redraw(
+      classes,
+      status.classes.map((name) => [name, status.class_counts[name]]),
+      balance,
+    );
     redraw(kinds, status, answers);
   });
   classes.tabIndex = 0;
@@ -45,7 +60,7 @@ function live(visit) {
     knowledgeMap(visit),
     h(
       ".columns",
-      h(".stack", card("Estimated accuracy", trendNote, trendChart(visit))),
+      card("Estimated accuracy", trendNote, trendChart(visit)),
       card("Class balance", "Settled items in each class.", classes),
     ),
     card("Answers", "Guesses count only once they have been verified.", kinds),
@@ -57,6 +72,8 @@ function figures(status) {
   const { budget } = status.settings;
   // Every answer so far is set against the settled items alone, so the saving is never overstated.
   const usual = USUAL_ANSWERS * Math.max(settled - given, 0);
+  const saved = Math.max(usual - answers, 0);
+  const each = usual ? `${count((USUAL_ANSWERS * answers) / usual)} for each settled item` : null;
   const forecast = answers_needed ? `about ${plural(answers_needed, "answer")} to go` : null;
   const notes = (...parts) => h("small", parts.filter(Boolean).join(" · "));
   return [
@@ -69,7 +86,9 @@ function figures(status) {
     figure(
       "Estimated accuracy",
       percent(accuracy?.value, 1),
-      notes(accuracy ? `${range(accuracy)}, from ${plural(accuracy.sample, "check")}` : "No audit yet"),
+      notes(
+        accuracy ? `${range(accuracy)}, from ${plural(accuracy.sample, "check")}` : "No audit yet",
+      ),
     ),
     figure(
       "Spent",
@@ -79,8 +98,8 @@ function figures(status) {
     ),
     figure(
       "Answers saved",
-      usual > answers ? [count(usual - answers), h("small", ` ${percent(1 - answers / usual)}`)] : NONE,
-      notes(usual > answers ? "Against three for each settled item" : "None yet, against three an item"),
+      [count(saved), saved > 0 && h("small", ` ${percent(saved / usual)} fewer`)],
+      notes(each ? `${each}, against three` : "Against three an item"),
     ),
   ];
 }
@@ -97,7 +116,12 @@ function answers({ answers, sure_answers, guesses, accepted, rejected, dont_know
   const most = Math.max(answers, skips);
   return [
     bar("Sure", sure_answers, most, "good"),
-    bar(`Guesses: ${count(accepted)} accepted, ${count(rejected)} rejected`, guesses, most, "unsure"),
+    bar(
+      `Guesses: ${count(accepted)} accepted, ${count(rejected)} rejected`,
+      guesses,
+      most,
+      "unsure",
+    ),
     bar("Don’t know", dont_know, most, "unsure"),
     bar("Skips, which are no answers", skips, most),
   ];

@@ -66,7 +66,10 @@ function withRole(options, { features }, name, role) {
 
 export function optionsForm(options, again, open) {
   const fields = Object.entries(OPTIONS).map(([name, label]) =>
-    field(label, input(name, { value: [options[name] ?? ""].flat().join(", "), placeholder: "Detected" })),
+    field(
+      label,
+      input(name, { value: [options[name] ?? ""].flat().join(", "), placeholder: "Detected" }),
+    ),
   );
   const submit = ({ categories, ...values }) =>
     again({ ...options, ...values, categories: categories.split(",").map((name) => name.trim()) });

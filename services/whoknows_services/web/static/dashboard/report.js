@@ -8,7 +8,10 @@ const REPORT_MS = 4000;
 /** Calls `show(members, report)` as they change. Returns a function that reads them at once. */
 export function followCrowd({ api, signal }, show) {
   async function read() {
-    const [members, report] = await Promise.all([api.get("/labelers"), api.get("/report")]);
+    const [members, report] = await Promise.all([
+      api.get("/labelers"),
+      api.get("/report", { wait: 0 }),
+    ]);
     const reports = new Map(report.labelers.map((labeler) => [labeler.id, labeler]));
     const merged = members.map((member) => ({ ...reports.get(member.id), ...member }));
     if (!signal.aborted) show(merged, report);

@@ -18,22 +18,51 @@ export function settingsView(visit) {
 
 function general({ api, status, update }) {
   const { settings } = status;
-  const number = (name, attributes) => input(name, { type: "number", value: settings[name], ...attributes });
-  const guidelines = h("textarea", { name: "guidelines", rows: 5, dir: "auto", value: status.guidelines });
+  const number = (name, attributes) =>
+    input(name, { type: "number", value: settings[name], ...attributes });
+  const guidelines = h("textarea", {
+    name: "guidelines",
+    rows: 5,
+    dir: "auto",
+    value: status.guidelines,
+  });
   const doubt = select(Object.entries(DOUBTS), { name: "doubt", value: settings.doubt });
-  const target = number("target_confidence", { min: 0.5, max: 0.9999, step: "any", required: true });
+  const target = number("target_confidence", {
+    min: 0.5,
+    max: 0.9999,
+    step: "any",
+    required: true,
+  });
   const fields = [
     field("Name", input("name", { value: status.name, required: true })),
     field("Guidelines", guidelines),
     field("After a guess, ask", doubt),
     h(
       ".fields",
-      field("Budget", number("budget", { min: 0, step: "any", placeholder: "No limit" }), "In the unit of the prices."),
+      field(
+        "Budget",
+        number("budget", { min: 0, step: "any", placeholder: "No limit" }),
+        "In the unit of the prices.",
+      ),
       field("Target confidence", target, "An item settles at this."),
-      field("Practice items", number("practice", { min: 0, required: true }), "Taken from the gold items."),
+      field(
+        "Practice items",
+        number("practice", { min: 0, required: true }),
+        "Taken from the gold items.",
+      ),
     ),
-    toggle("model_settles", settings.model_settles, "Let the model settle items", "Once the audit shows it accurate enough."),
-    toggle("pause_flagged", settings.pause_flagged, "Pause flagged labelers", "Those who are no better than chance."),
+    toggle(
+      "model_settles",
+      settings.model_settles,
+      "Let the model settle items",
+      "Once the audit shows it accurate enough.",
+    ),
+    toggle(
+      "pause_flagged",
+      settings.pause_flagged,
+      "Pause flagged labelers",
+      "Those who are no better than chance.",
+    ),
   ];
   async function save({ name, guidelines, ...values }) {
     const settings = {
@@ -61,7 +90,9 @@ function classes(visit) {
     ask("New class", naming(), "Add", async (values) => update(await api.post("/classes", values)));
   const edit = (name, before) =>
     ask(`Edit ${name}`, naming(name, before), "Save class", async ({ name: to, description }) =>
-      update(await api.patch("/classes", { name, rename_to: to === name ? null : to, description })),
+      update(
+        await api.patch("/classes", { name, rename_to: to === name ? null : to, description }),
+      ),
     );
   function merge(name) {
     const others = visit.status.classes.filter((other) => other !== name).map((n) => [n, n]);
@@ -86,15 +117,27 @@ function classes(visit) {
       return table("Classes", ["Class", "Description", "#Actions"], rows);
     }),
   );
-  return card("Classes", "Earlier answers keep their meaning.", list, h(".row", button("Add a class", add)));
+  return card(
+    "Classes",
+    "Earlier answers keep their meaning.",
+    list,
+    h(".row", button("Add a class", add)),
+  );
 }
 
 function ending(visit) {
   function confirm() {
-    const check = () => typed.setCustomValidity(typed.value === visit.status.name ? "" : "The name differs.");
+    const check = () =>
+      typed.setCustomValidity(typed.value === visit.status.name ? "" : "The name differs.");
     const typed = input("name", { required: true, oninput: check });
     const fields = [field(["Type “", own(visit.status.name), "” to confirm"], typed)];
-    ask("Delete this project?", fields, "Delete for good", () => visit.api.delete("").then(() => location.reload()), ".danger");
+    ask(
+      "Delete this project?",
+      fields,
+      "Delete for good",
+      () => visit.api.delete("").then(() => location.reload()),
+      ".danger",
+    );
   }
   const note = "Its items, answers, links and files are deleted for good.";
   return card("Delete", note, h(".row", button("Delete project", confirm, ".danger")));

@@ -6,7 +6,6 @@ import { count, plural } from "../common/format.js";
 import { icon } from "../common/icons.js";
 import { badge, brand, button } from "../common/widgets.js";
 import { mapView } from "../map/view.js";
-import { reviewQueue } from "../review/queue.js";
 import { createView } from "./create.js";
 import { exportView } from "./export.js";
 import { select } from "./forms.js";
@@ -14,6 +13,7 @@ import { importView } from "./import.js";
 import { itemsView } from "./items.js";
 import { labelersView } from "./labelers.js";
 import { overviewView } from "./overview.js";
+import { reviewView } from "./review.js";
 import { settingsView } from "./settings.js";
 
 const STATUS_MS = 1500;
@@ -23,7 +23,7 @@ const VIEWS = new Map([
   ["overview", ["Overview", overviewView]],
   ["map", ["Knowledge map", mapView]],
   ["labelers", ["Labelers", labelersView]],
-  ["review", ["Review", ({ api, status, signal }) => reviewQueue(api, status, signal)]],
+  ["review", ["Review", reviewView]],
   ["items", ["Items", itemsView]],
   ["import", ["Import", importView]],
   ["export", ["Export", exportView]],
@@ -106,7 +106,9 @@ export class Shell {
       redraw(problems, status.errors, failures);
     });
     fill(this.#main, h("header.heading", h("h1", title), state), problems, view(visit));
-    this.#links.querySelector("[aria-current]").scrollIntoView({ block: "nearest", inline: "center" });
+    this.#links
+      .querySelector("[aria-current]")
+      .scrollIntoView({ block: "nearest", inline: "center" });
 
     poll(signal, STATUS_MS, async () => {
       try {
@@ -137,7 +139,9 @@ const links = (visit, current) =>
       { href: visit.href(name), "aria-current": name === current && "page", "data-key": name },
       icon(name),
       title,
-      name === "review" && visit.status.in_review > 0 && badge(count(visit.status.in_review), "unsure"),
+      name === "review" &&
+        visit.status.in_review > 0 &&
+        badge(count(visit.status.in_review), "unsure"),
     ),
   );
 

@@ -14,11 +14,16 @@ const load = () =>
     document.head.append(h("script", { src: "vendor/bokeh/bokeh.min.js", onload, onerror }));
   }));
 
-export function trendChart({ api, signal }) {
+export function trendChart(visit) {
+  const { api, signal } = visit;
   const element = h(".chart", h("p.muted", "The first estimate comes after a few audit answers."));
   let source, drawn;
   poll(signal, TREND_MS, async () => {
-    const points = (await api.get("/trend")).filter(({ accuracy }) => accuracy);
+    const trend = await api.get("/trend");
+    // The trend is thinned, so the line is led on to the figure that stands above it.
+    const now = { answers: visit.status.answers, accuracy: visit.status.accuracy };
+    const earlier = trend.filter(({ answers }) => answers < now.answers);
+    const points = [...earlier, now].filter(({ accuracy }) => accuracy);
     const signature = JSON.stringify(points);
     if (points.length < 2 || signature === drawn) return;
     await load();
@@ -37,13 +42,15 @@ export function trendChart({ api, signal }) {
 }
 
 async function draw(element, data, signal) {
-  Bokeh.set_log_level("warn");
+  Bokeh.logger.set_level("warn");
   const make = (model, attributes) => new Bokeh.Models[model](attributes);
   const source = make("ColumnDataSource", { data });
   const x = { field: "answers" };
   const band = make("VArea", { x, y1: { field: "low" }, y2: { field: "high" }, fill_alpha: 0.16 });
   const line = make("Line", { x, y: { field: "value" }, line_width: 2.25, line_join: "round" });
-  const renderers = [band, line].map((glyph) => make("GlyphRenderer", { data_source: source, glyph }));
+  const renderers = [band, line].map((glyph) =>
+    make("GlyphRenderer", { data_source: source, glyph }),
+  );
   const axis = (format, attributes) =>
     make("LinearAxis", {
       formatter: make("NumeralTickFormatter", { format }),
@@ -76,7 +83,9 @@ async function draw(element, data, signal) {
 
   function colour() {
     const style = getComputedStyle(element);
-    const [accent, muted, faint] = ["--accent", "--muted", "--line"].map((n) => style.getPropertyValue(n));
+    const [accent, muted, faint] = ["--accent", "--muted", "--line"].map((n) =>
+      style.getPropertyValue(n),
+    );
     [band.fill_color, line.line_color, grid.grid_line_color] = [accent, accent, faint];
     for (const each of [below, left]) {
       each.major_label_text_color = each.axis_label_text_color = muted;

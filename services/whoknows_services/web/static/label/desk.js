@@ -29,11 +29,24 @@ export function openDesk(api, me) {
   const [sheet, slot, guide, pause] = [sheetOf(), h(".slot"), h(".guide"), h(".pause")];
   const [progress, saving, last] = [h("span.progress"), h("span"), h("p.last")];
   const undo = () =>
-    button([icon("undo"), "Undo", kbd("←")], once(() => work.undo()), ".quiet");
+    button(
+      [icon("undo"), "Undo", kbd("←")],
+      once(() => work.undo()),
+      ".quiet",
+    );
   const [undoHere, undoThere] = [undo(), undo()];
-  const skip = button([icon("skip"), "Skip", kbd("→")], once(() => work.skip()), ".quiet");
+  const skip = button(
+    [icon("skip"), "Skip", kbd("→")],
+    once(() => work.skip()),
+    ".quiet",
+  );
   const difference = h("p.aside", "Skip means “not now”: it says nothing about what you know.");
-  const desk = h(".desk", sheet, h(".side", slot, h(".moves", undoHere, last, skip), difference), guide);
+  const desk = h(
+    ".desk",
+    sheet,
+    h(".side", slot, h(".moves", undoHere, last, skip), difference),
+    guide,
+  );
   const rest = h(".rest", pause, undoThere);
   let views = new Map();
   let question, shown;
@@ -50,7 +63,10 @@ export function openDesk(api, me) {
     redraw(saving, [offline, outbox.entries.length > 0, offline && outbox.answers], connection);
     redraw(last, past.at(-1)?.entry.body ?? past.length > 0, recap);
 
-    const prepare = ({ item }) => [item.id, views.get(item.id) ?? itemView(files, item, me.columns)];
+    const prepare = ({ item }) => [
+      item.id,
+      views.get(item.id) ?? itemView(files, item, me.columns),
+    ];
     views = new Map(hand.slice(0, PREPARED).map(prepare));
     if (shown !== hand[0]) {
       shown = hand[0];
@@ -86,7 +102,10 @@ export function openDesk(api, me) {
     dialog("Your progress", [
       h("p", "You are ", h("strong", own(id)), `. You have given ${figures}`),
       h("p.muted", "On a shared computer, sign out, so that the next person joins as themselves."),
-      h(".row", button("Sign out", () => signOut(api.token), "", { disabled })),
+      h(
+        ".row",
+        button("Sign out", () => signOut(api.token), "", { disabled }),
+      ),
     ]);
   }
 

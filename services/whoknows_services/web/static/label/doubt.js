@@ -9,7 +9,11 @@ import { option } from "../common/picker.js";
 const SLIDERS = 6;
 
 function choice(title, choices, done, above = null) {
-  const acts = choices.map(([, , fields]) => () => done(fields));
+  const acts = choices.map(
+    ([, , fields]) =>
+      () =>
+        done(fields),
+  );
   const options = choices.map(([name, note], at) => option(`${at + 1}`, name, note, acts[at]));
   return {
     title,
@@ -59,13 +63,24 @@ function probabilities({ label, classes }, done) {
     });
   const slider = ([name, value]) => {
     const oninput = ({ target }) => (weights.set(name, target.valueAsNumber), show());
-    const input = h("input", { type: "range", min: name === label ? 5 : 0, step: 5, value, oninput });
+    const input = h("input", {
+      type: "range",
+      min: name === label ? 5 : 0,
+      step: 5,
+      value,
+      oninput,
+    });
     return h("label", own(name ?? "Any other class"), input, h("output"));
   };
   const draw = () => {
     const onchange = ({ target }) => (weights.set(target.value, 20), draw());
     const choices = unlisted().map((name) => h("option", { value: name }, name));
-    const more = h("select", { "aria-label": "Add a class", onchange }, h("option", "Add a class…"), choices);
+    const more = h(
+      "select",
+      { "aria-label": "Add a class", onchange },
+      h("option", "Add a class…"),
+      choices,
+    );
     fill(sliders, [...weights].map(slider), choices.length > 1 && more);
     show();
   };

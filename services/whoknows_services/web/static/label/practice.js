@@ -38,7 +38,7 @@ export async function practise(api, me, rounds) {
 
   onKey((key) => {
     if (judged) return key === "Enter" && (next(), true);
-    if (key === "." && !question.picker.typing) return inspect(sheet), true;
+    if (key === "." && !question.picker.typing) return (inspect(sheet), true);
     return question.key(key);
   }, keys.signal);
   const desk = h(".desk", sheet, side, guidelines(me.guidelines));

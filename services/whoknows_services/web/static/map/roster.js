@@ -3,7 +3,7 @@
 import { h, own, redraw } from "../common/dom.js";
 import { percent, plural } from "../common/format.js";
 import { select } from "../dashboard/forms.js";
-import { layOut, paintTerrain } from "./terrain.js";
+import { layOut, paintTerrain, survey } from "./terrain.js";
 
 // Each miniature costs a request, so further labelers are in a menu.
 const MINIATURES = 12;
@@ -26,16 +26,19 @@ export class Roster {
     return this.#members.slice(0, MINIATURES).map(({ id }) => id);
   }
 
+  isFlagged = (id) => this.#members.some((member) => member.id === id && member.flagged);
+
   list(members) {
     this.#members = members.filter(({ answers, excluded }) => answers > 0 && !excluded);
-    this.#draw();
+    // An open menu would close if it were drawn again.
+    if (!this.element.querySelector("select:focus")) this.#draw();
   }
 
   /** Paints the miniature of whoever this map is of. */
   paint(map, ratio) {
     const [xs, ys] = layOut(map, ratio, 0.1);
-    const canvas = this.#miniature(map.labeler?.id ?? "");
-    paintTerrain(canvas, xs, ys, map.labeler?.knows ?? map.known, { contours: false });
+    const land = survey(xs, ys, map.labeler?.knows ?? map.known, ratio, SIZE.height);
+    paintTerrain(this.#miniature(map.labeler?.id ?? ""), land);
   }
 
   #miniature(id) {
@@ -51,7 +54,7 @@ export class Roster {
 
   #draw() {
     const line = ({ id, answers, accuracy, flagged }) => {
-      const quality = flagged ? "no better than chance" : accuracy && `${percent(accuracy.value)} right`;
+      const quality = flagged ? "flagged" : accuracy && `${percent(accuracy.value)} right`;
       return [id, id, [plural(answers, "answer"), quality].filter(Boolean).join(" · ")];
     };
     const everybody = ["", "Everybody", plural(this.#members.length, "labeler")];
@@ -60,14 +63,21 @@ export class Roster {
     const entry = ([id, name, note]) =>
       h(
         "button",
-        { "aria-pressed": String(id === this.#chosen), "data-key": `:${id}`, onclick: () => this.#choose(id) },
+        {
+          "aria-pressed": String(id === this.#chosen),
+          "data-key": `:${id}`,
+          onclick: () => this.#choose(id),
+        },
         this.#miniature(id),
         h("span", h("strong", own(name)), h("small", note)),
       );
     const onchange = ({ target }) => this.#choose(target.value);
-    const menu = { "aria-label": "Other labelers", "data-key": "others", value: this.#chosen, onchange };
-    // An open menu would close if it were drawn again.
-    if (this.element.querySelector("select:focus")?.value === this.#chosen && !this.#chosen) return;
+    const menu = {
+      "aria-label": "Other labelers",
+      "data-key": "others",
+      value: this.#chosen,
+      onchange,
+    };
     redraw(this.element, [lines, others, this.#chosen], () => [
       lines.map(entry),
       others.length > 0 && select([["", "Others…"], ...others], menu),

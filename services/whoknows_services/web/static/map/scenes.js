@@ -8,8 +8,8 @@ const [SURE, UNSURE, FAINT] = ["#ffffff", "#ffb84d", "#ffffff59"];
 const NAME_LENGTH = 28;
 const LEGEND_CLASSES = 12;
 
-// Steps of the golden angle keep neighbouring classes apart, however many there are.
-const classColour = (at) => `oklch(${at % 2 ? 0.83 : 0.72} 0.15 ${(175 + 137.5 * at) % 360})`;
+// Even steps round the wheel. Neighbours on it differ in lightness too.
+const colourOf = (at, { length }) => `oklch(${at % 2 ? 0.87 : 0.68} 0.16 ${(360 * at) / length})`;
 const where = (column, test) => column.flatMap((value, point) => (test(value) ? [point] : []));
 
 /** Each area with the mean of the values in it, the largest area first. */
@@ -43,10 +43,14 @@ export function knowledgeScene(map) {
       marks: [
         everything,
         { points: settled, colour: "#ffffffd9", radius: 1.6 },
-        { points: review, colour: UNSURE, radius: 3.2, ring: true },
+        { points: review, colour: UNSURE, radius: 2.7, ring: true },
       ],
       title: "What the crowd knows",
-      legend: [scale("Nobody knows", "Somebody knows"), key(SURE, "Settled"), key(UNSURE, "In review", true)],
+      legend: [
+        scale("Nobody knows", "Somebody knows"),
+        key(SURE, "Settled"),
+        key(UNSURE, "In review", true),
+      ],
     };
   }
   const { id, knows, b_plus, b_minus } = map.labeler;
@@ -56,8 +60,8 @@ export function knowledgeScene(map) {
     names: areas(map, knows),
     marks: [
       everything,
-      { points: b_plus, colour: SURE, radius: 2.6 },
-      { points: b_minus, colour: UNSURE, radius: 3, ring: true },
+      { points: b_plus, colour: SURE, radius: 2.3 },
+      { points: b_minus, colour: UNSURE, radius: 2.7, ring: true },
     ],
     title: ["What ", own(id), " knows"],
     legend: [
@@ -71,7 +75,7 @@ export function knowledgeScene(map) {
 export function labelScene(map) {
   const marks = [null, ...map.classes.keys()].map((label) => ({
     points: where(map.label, (other) => other === label),
-    colour: label === null ? FAINT : classColour(label),
+    colour: label === null ? FAINT : colourOf(label, map.classes),
     radius: 2.4,
   }));
   const named = map.classes.length <= LEGEND_CLASSES;
@@ -80,6 +84,8 @@ export function labelScene(map) {
     values: null,
     marks,
     title: "The labels so far",
-    legend: named ? map.classes.map((name, at) => key(classColour(at), own(name))) : "A colour for each class",
+    legend: named
+      ? map.classes.map((name, at) => key(colourOf(at, map.classes), own(name)))
+      : "A colour for each class",
   };
 }

@@ -2,10 +2,12 @@
 
 import { h } from "../common/dom.js";
 import { iconButton } from "../common/widgets.js";
-import { layOut, paintTerrain } from "./terrain.js";
+import { layOut, paintTerrain, survey, WHOLE } from "./terrain.js";
 
-const MARGIN = 0.085;
-const MOST_ZOOM = 8;
+const MARGIN = 0.075;
+const MOST_ZOOM = 6;
+// While the view moves the terrain is only stretched. It is painted anew once that has stopped.
+const SETTLE_MS = 120;
 // How near to a dot the pointer must be, and how far it may slip within a click, in pixels.
 const NEAR = 18;
 const SLIP = 4;
@@ -23,7 +25,9 @@ export class Stage {
     "aria-label": "Knowledge map. Arrow keys move between items, and Enter opens one.",
   });
   #terrain = h("canvas");
-  #view = { zoom: 1, left: 0, top: 0 };
+  #view = WHOLE;
+  #painted = WHOLE;
+  #settling;
   #pointed = -1;
 
   /** `onPoint(position, x, y)` gets -1 when nothing is pointed at. */
@@ -48,16 +52,24 @@ export class Stage {
     Object.assign(this, { scene, width, height });
     if (!width) return;
     [this.xs, this.ys] = layOut(scene.map, width / height, MARGIN);
-    Object.assign(this.#terrain, { width, height });
-    if (scene.values) paintTerrain(this.#terrain, this.xs, this.ys, scene.values);
+    this.land = scene.values && survey(this.xs, this.ys, scene.values, width / height);
+    this.middles = scene.map.areas.map((_, area) => this.#middle(area));
     this.#canvas.width = width * devicePixelRatio;
     this.#canvas.height = height * devicePixelRatio;
+    this.#paint();
+  }
+
+  #paint() {
+    const detail = Math.min(devicePixelRatio, 2);
+    Object.assign(this.#terrain, { width: this.width * detail, height: this.height * detail });
+    if (this.land) paintTerrain(this.#terrain, this.land, this.#view);
+    this.#painted = this.#view;
     this.#draw();
   }
 
   /** Zooms in on one of the map's areas. */
   visit(area) {
-    const [x, y] = this.#middle(area);
+    const [x, y] = this.middles[area];
     this.#look(2.4, x - 0.5 / 2.4, y - 0.5 / 2.4);
   }
 
@@ -89,7 +101,9 @@ export class Stage {
     };
     pen.setTransform(devicePixelRatio, 0, 0, devicePixelRatio, 0, 0);
     pen.clearRect(0, 0, this.width, this.height);
-    pen.drawImage(this.#terrain, ...this.#place(0, 0), zoom * this.width, zoom * this.height);
+    const { left, top, zoom: then } = this.#painted;
+    const stretched = [this.width, this.height].map((side) => (side * zoom) / then);
+    pen.drawImage(this.#terrain, ...this.#place(left, top), ...stretched);
     for (const { points, colour, radius, ring } of this.scene.marks) {
       dots(points, radius * size);
       Object.assign(pen, { fillStyle: colour, strokeStyle: colour, lineWidth: 1.5 * size });
@@ -108,10 +122,11 @@ export class Stage {
     Object.assign(pen, { font, textAlign: "center", textBaseline: "middle" });
     const taken = [];
     for (const { area, name } of this.scene.names) {
-      const [middle, y] = this.#place(...this.#middle(area));
+      const [middle, y] = this.#place(...this.middles[area]);
       const half = pen.measureText(name).width / 2 + 8;
       const x = Math.min(Math.max(middle, half), this.width - half);
-      const covers = (other) => Math.abs(other.x - x) < other.half + half + 8 && Math.abs(other.y - y) < 30;
+      const covers = (other) =>
+        Math.abs(other.x - x) < other.half + half + 8 && Math.abs(other.y - y) < 30;
       if (!(middle > 0 && middle < this.width) || taken.some(covers)) continue;
       taken.push({ x, y, half });
       pen.beginPath();
@@ -127,6 +142,8 @@ export class Stage {
     this.#canvas.classList.toggle("close", zoom > 1);
     this.#point(-1);
     this.#draw();
+    clearTimeout(this.#settling);
+    this.#settling = setTimeout(() => this.#paint(), SETTLE_MS);
   }
 
   /** Keeps the place at (x, y), as shares of the picture, where it is. */
@@ -156,17 +173,23 @@ export class Stage {
   }
 
   #step([dx, dy]) {
-    if (this.#pointed < 0) return this.#point(this.#best(this.width / 2, this.height / 2, Math.hypot));
-    const onward = (x, y) => (x * dx + y * dy > 0 ? Math.hypot(x, y) + 2 * Math.abs(x * dy - y * dx) : Infinity);
+    if (this.#pointed < 0)
+      return this.#point(this.#best(this.width / 2, this.height / 2, Math.hypot));
+    const onward = (x, y) =>
+      x * dx + y * dy > 0 ? Math.hypot(x, y) + 2 * Math.abs(x * dy - y * dx) : Infinity;
     const next = this.#best(...this.#at(this.#pointed), onward);
     if (next >= 0) this.#point(next);
   }
 
   #listen() {
-    const on = (type, listener) => this.#canvas.addEventListener(type, (e) => this.xs && listener(e));
+    const on = (type, listener) =>
+      this.#canvas.addEventListener(type, (e) => this.xs && listener(e));
     const under = ({ offsetX, offsetY }) => this.#best(offsetX, offsetY, Math.hypot, NEAR);
     let grip, dragged;
-    on("pointerdown", ({ clientX, clientY }) => ([grip, dragged] = [{ clientX, clientY, ...this.#view }, false]));
+    on(
+      "pointerdown",
+      ({ clientX, clientY }) => ([grip, dragged] = [{ clientX, clientY, ...this.#view }, false]),
+    );
     on("pointermove", (event) => {
       if (!event.buttons || !grip) return this.#point(under(event));
       const [dx, dy] = [event.clientX - grip.clientX, event.clientY - grip.clientY];
@@ -180,7 +203,11 @@ export class Stage {
     on("wheel", (event) => {
       if (!event.ctrlKey) return; // A pinch. A plain turn of the wheel scrolls the page.
       event.preventDefault();
-      this.#zoom(Math.exp(-event.deltaY / 200), event.offsetX / this.width, event.offsetY / this.height);
+      this.#zoom(
+        Math.exp(-event.deltaY / 200),
+        event.offsetX / this.width,
+        event.offsetY / this.height,
+      );
     });
     on("keydown", (event) => {
       if (event.key in ARROWS) this.#step(ARROWS[event.key]);

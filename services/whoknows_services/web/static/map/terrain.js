@@ -2,18 +2,22 @@
 
 /** From "nobody knows" to "known". Lightness rises all the way, so it reads without colour too. */
 const RAMP = [
-  [0, [104, 32, 84]],
-  [0.25, [88, 52, 140]],
+  [0, [84, 26, 78]],
+  [0.25, [84, 48, 138]],
   [0.5, [52, 92, 178]],
   [0.75, [28, 154, 176]],
   [1, [74, 222, 180]],
 ];
 const BANDS = 10;
-// The cells along the longer side of the grid that the points are spread on.
-const CELLS = 150;
+// The cells along a side of the grid that the points are spread on, were it square.
+const CELLS = 170;
+export const WHOLE = { zoom: 1, left: 0, top: 0 };
 
 export function shade(value) {
-  const at = Math.max(RAMP.findIndex(([stop]) => stop >= Math.min(value, 1)), 1);
+  const at = Math.max(
+    RAMP.findIndex(([stop]) => stop >= Math.min(value, 1)),
+    1,
+  );
   const [[from, low], [to, high]] = [RAMP[at - 1], RAMP[at]];
   return low.map((channel, c) => channel + ((high[c] - channel) * (value - from)) / (to - from));
 }
@@ -22,19 +26,27 @@ export const css = (value) => `rgb(${shade(value).join(" ")})`;
 
 const COLOURS = Array.from({ length: BANDS }, (_, band) => shade((band + 0.5) / BANDS));
 
-/** Each cell's weight of nearby points, and their weighted sum of values. */
-function spread(xs, ys, values, columns, rows) {
+/**
+ * Spreads the points, given as shares of a picture, over a grid. Each cell gets the weight of
+ * the points nearby, and their weighted sum of values.
+ */
+export function survey(xs, ys, values, ratio, cells = CELLS) {
+  const columns = Math.round(cells * Math.sqrt(ratio));
+  const rows = Math.round(cells / Math.sqrt(ratio));
   // Fewer points reach further, so that they still join up into land.
-  const sigma = Math.min(Math.max((0.95 * Math.sqrt(columns * rows)) / Math.sqrt(xs.length), 2), 4);
-  const reach = Math.ceil(3 * sigma);
+  const sigma = cells * Math.min(Math.max(0.72 / Math.sqrt(xs.length), 0.014), 0.03);
   const [weight, sum] = [new Float32Array(columns * rows), new Float32Array(columns * rows)];
   const bell = (distance) => Math.exp(-(distance ** 2) / (2 * sigma ** 2));
+  const near = (at, size) => [
+    Math.max(Math.ceil(at - 3.5 * sigma), 0),
+    Math.min(at + 3.5 * sigma, size - 1),
+  ];
   xs.forEach((share, point) => {
     const [x, y] = [share * (columns - 1), ys[point] * (rows - 1)];
-    const [left, right] = [Math.max(Math.ceil(x - reach), 0), Math.min(x + reach, columns - 1)];
+    const [[left, right], [top, bottom]] = [near(x, columns), near(y, rows)];
     const across = [];
     for (let column = left; column <= right; column++) across.push(bell(column - x));
-    for (let row = Math.max(Math.ceil(y - reach), 0); row <= Math.min(y + reach, rows - 1); row++) {
+    for (let row = top; row <= bottom; row++) {
       const down = bell(row - y);
       for (let at = 0, cell = row * columns + left; at < across.length; at++, cell++) {
         weight[cell] += across[at] * down;
@@ -42,39 +54,36 @@ function spread(xs, ys, values, columns, rows) {
       }
     }
   });
-  return { weight, sum };
+  return { weight, sum, columns, rows };
 }
 
-/** Paints all of `canvas`. `xs` and `ys` are shares of its width and height. */
-export function paintTerrain(canvas, xs, ys, values, { contours = true } = {}) {
+/** Fills `canvas` with the part of a survey that is in view, in bands with contours between. */
+export function paintTerrain(canvas, { weight, sum, columns, rows }, view = WHOLE) {
   const { width, height } = canvas;
-  const cell = Math.max(width, height) / Math.min(CELLS, width);
-  const [columns, rows] = [width, height].map((side) => Math.ceil(side / cell) + 1);
-  const { weight, sum } = spread(xs, ys, values, columns, rows);
   const image = new ImageData(width, height);
   const pixels = image.data;
   const above = new Float32Array(width);
 
   for (let y = 0; y < height; y++) {
-    const v = (y / height) * (rows - 1);
+    const v = (view.top + y / height / view.zoom) * (rows - 1);
     let before = 0;
     for (let x = 0; x < width; x++) {
-      const u = (x / width) * (columns - 1);
-      const at = (v | 0) * columns + (u | 0);
-      const mass = blend(weight, at, columns, u % 1, v % 1);
-      if (mass < 0.02) continue;
-      const level = Math.min(blend(sum, at, columns, u % 1, v % 1) / mass, 0.999) * BANDS;
+      const u = (view.left + x / width / view.zoom) * (columns - 1);
+      const [at, across, down] = [(v | 0) * columns + (u | 0), u - (u | 0), v - (v | 0)];
+      const mass = blend(weight, at, columns, across, down);
+      if (mass < 0.01) continue;
+      const level = Math.min(blend(sum, at, columns, across, down) / mass, 0.999) * BANDS;
       // A contour is where the level is within a pixel's change of a whole number.
-      const slope = Math.hypot(level - before, level - above[x]) + 1e-6;
-      const line = contours && level > 0.5 && level < BANDS - 0.5
-        ? Math.max(1 - Math.abs(level - Math.round(level)) / slope, 0)
-        : 0;
+      const slope = Math.sqrt((level - before) ** 2 + (level - above[x]) ** 2) + 1e-6;
+      const edge = Math.min(Math.max(Math.round(level), 1), BANDS - 1);
+      const line = 0.22 * Math.max(1 - Math.abs(level - edge) / slope, 0);
       before = above[x] = level;
-      const [colour, pixel] = [COLOURS[level | 0], 4 * (y * width + x)];
-      for (let c = 0; c < 3; c++) pixels[pixel + c] = colour[c] + (255 - colour[c]) * 0.22 * line;
+      const colour = COLOURS[level | 0];
+      const pixel = 4 * (y * width + x);
+      for (let c = 0; c < 3; c++) pixels[pixel + c] = colour[c] + (255 - colour[c]) * line;
       // A faint glow, and within it a firm coast.
-      const land = Math.min(Math.max((mass - 0.5) * 14, 0), 1);
-      pixels[pixel + 3] = 255 * (0.2 * Math.min(mass * 2, 1) + 0.58 * land);
+      const land = Math.min(Math.max((mass - 0.5) * 10 * view.zoom, 0), 1);
+      pixels[pixel + 3] = 255 * (0.24 * Math.min(mass * 2, 1) + 0.56 * land);
     }
   }
   canvas.getContext("2d").putImageData(image, 0, 0);

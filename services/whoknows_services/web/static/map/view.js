@@ -17,6 +17,7 @@ const MAP_MS = 4000;
 // A pointer that only passes over a dot does not fetch its item.
 const DWELL_MS = 50;
 const LEAST_KNOWN = 4;
+const FLAGGED = "This is only where they say that they are sure. They do no better than chance.";
 
 export const mapView = (visit) => h(".tall", knowledgeMap(visit));
 
@@ -34,10 +35,11 @@ export function knowledgeMap(visit) {
   });
   // The latest map of each labeler, so that choosing one shows at once.
   const maps = new Map();
+  const listed = Promise.withResolvers();
   let [map, chosen, byLabel, dwelling] = [null, "", false, null];
 
   async function fetchMap(labeler) {
-    const fetched = await api.get("/map", { labeler });
+    const fetched = await api.get("/map", { labeler, wait: 0 });
     if (fetched.item.length && fetched.computed_at !== maps.get(labeler)?.computed_at) {
       maps.set(labeler, fetched);
       roster.paint(fetched, stage.element.clientWidth / stage.element.clientHeight);
@@ -56,6 +58,7 @@ export function knowledgeMap(visit) {
   async function refresh() {
     const { computed_at, item } = await read();
     if (!item.length) return computed_at ? MAP_MS : FIRST_MS;
+    await listed.promise;
     for (const id of ["", ...roster.pictured]) {
       if (!signal.aborted && maps.get(id)?.computed_at !== computed_at) await fetchMap(id);
     }
@@ -68,7 +71,8 @@ export function knowledgeMap(visit) {
     empty.remove();
     stage.show(scene);
     fill(title, scene.title);
-    fill(note, `${sample}${plural(map.items, "item")}. Similar ones lie close together.`);
+    const usual = `${sample}${plural(map.items, "item")}. Similar ones lie close together.`;
+    fill(note, roster.isFlagged(chosen) && !byLabel ? FLAGGED : usual);
     fill(legend, scene.legend);
     redraw(modes, byLabel, () => [mode("Knowledge", false), mode("Labels", true)]);
     const least = scene.names.toSorted((a, b) => a.mean - b.mean).slice(0, LEAST_KNOWN);
@@ -103,14 +107,15 @@ export function knowledgeMap(visit) {
       const knows = h("small", `${percent(chance)} likely that `, who, " knows it");
       fill(tip, glimpse(api, entry.item, visit.status.columns), labelLine(entry), knows);
       tip.hidden = false;
-      const beside = (at, size, room) => Math.max(at + 16 + size < room ? at + 16 : at - 16 - size, 4);
+      const beside = (at, size, room) =>
+        Math.max(at + 16 + size < room ? at + 16 : at - 16 - size, 4);
       tip.style.left = `${beside(x, tip.offsetWidth, stage.width)}px`;
       tip.style.top = `${beside(y, tip.offsetHeight, stage.height)}px`;
     }, DWELL_MS));
   }
 
   stage.element.append(tip, empty);
-  followCrowd(visit, (members) => roster.list(members));
+  followCrowd(visit, (members) => listed.resolve(roster.list(members)));
   poll(signal, MAP_MS, refresh);
   return h(
     "section.map",
@@ -121,5 +126,13 @@ export function knowledgeMap(visit) {
 
 const absent = (final) =>
   final
-    ? notice("map", "No map for these items", "It needs items with a text, features or an uploaded image.")
-    : notice("clock", "Drawing the map", "A worker is laying the items out. This takes a few seconds.");
+    ? notice(
+        "map",
+        "No map for these items",
+        "It needs items with a text, features or an uploaded image.",
+      )
+    : notice(
+        "clock",
+        "Drawing the map",
+        "A worker is laying the items out. This takes a few seconds.",
+      );

@@ -20,9 +20,21 @@ export function reviewQueue(api, project, signal) {
   const element = h(".review");
   const [sheet, answers, left, last] = [sheetOf(), h("section.card.stack"), h("span"), h("p.last")];
   const picker = new Picker(project, decide);
-  const back = button([icon("undo"), "Back", kbd("←")], once(() => move(-1)), ".quiet");
-  const later = button([icon("skip"), "Later", kbd("→")], once(() => move(1)), ".quiet");
-  const panel = h("section.card.question", h("header", h("h2", "Decide its class"), left), picker.element);
+  const back = button(
+    [icon("undo"), "Back", kbd("←")],
+    once(() => move(-1)),
+    ".quiet",
+  );
+  const later = button(
+    [icon("skip"), "Later", kbd("→")],
+    once(() => move(1)),
+    ".quiet",
+  );
+  const panel = h(
+    "section.card.question",
+    h("header", h("h2", "Decide its class"), left),
+    picker.element,
+  );
   const side = h(".side", panel, h(".moves", back, last, later));
   const desk = h(".desk", sheet, side, h(".stack.below", answers, guidelines(project.guidelines)));
 
@@ -65,8 +77,8 @@ export function reviewQueue(api, project, signal) {
 
   function move(by) {
     at = Math.min(Math.max(at + by, 0), seen.length);
-    if (at < seen.length || !start) draw();
-    else fill(element, notice("clock", "One moment", "The next items are on their way."));
+    if (at < seen.length) draw();
+    else fill(element, notice("clock", "One moment", "Looking for more items."));
     if (at === seen.length || (start && seen.length - at < PAGE / 4)) load();
   }
 
@@ -83,7 +95,10 @@ export function reviewQueue(api, project, signal) {
     picker.reset();
     fill(sheet, itemView(api, entry.item, project.columns));
     fill(answers, heading, history(entry));
-    fill(left, mine ? badge(["You chose ", own(mine)], "good") : badge(`${count(Math.max(total, 1))} left`));
+    fill(
+      left,
+      mine ? badge(["You chose ", own(mine)], "good") : badge(`${count(Math.max(total, 1))} left`),
+    );
     fill(last, before && ["Last: ", h("strong", own(before))]);
     if (!desk.isConnected) fill(element, desk);
   }

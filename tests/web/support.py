@@ -1,0 +1,82 @@
+"""What the pages' tests share."""
+
+import io
+import zipfile
+
+from axe_playwright_python.sync_playwright import Axe
+from PIL import Image
+from playwright.sync_api import expect
+
+PHONE = {"viewport": {"width": 375, "height": 700}, "is_mobile": True, "has_touch": True}
+MARKUP = '<img src=x onerror="alert(1)"><b>&amp;'
+
+
+def label_link(project, name="labeler"):
+    return f"{project.session.url}/label#token={project.add_labeler(name).token}"
+
+
+def dashboard_link(project, service):
+    return f"{service.url}/#token={service.token}&project={project.id}"
+
+
+def shown(page):
+    """The id of the item on screen, once there is one."""
+    return page.locator(".sheet .item").get_attribute("data-item")
+
+
+def press(page, *keys):
+    """Presses keys on the item on screen, and returns its id."""
+    id = shown(page)
+    for key in keys:
+        page.keyboard.press(key)
+    return id
+
+
+def saved(page):
+    expect(page.locator(".saving")).to_have_text("Saved")
+
+
+def standing(project):
+    """The answers that count, by item."""
+    answers = [answer for answer in project.log() if not answer.undone]
+    assert len({(answer.item, answer.labeler) for answer in answers}) == len(answers)
+    return {answer.item: answer for answer in answers}
+
+
+def heading(page, name):
+    return page.get_by_role("heading", name=name, exact=True)
+
+
+def click(page, name):
+    page.get_by_role("button", name=name, exact=True).click()
+
+
+def go(page, view):
+    page.get_by_role("navigation").get_by_role("link", name=view).click()
+    expect(page.get_by_role("heading", level=1)).to_have_text(view)
+
+
+def assert_usable(page):
+    """No serious finding by axe, and nothing wider than the screen."""
+    violations = Axe().run(page).response["violations"]
+    serious = [v for v in violations if v["impact"] in ("serious", "critical")]
+    assert not [(v["id"], node["html"], node["any"]) for v in serious for node in v["nodes"]]
+    assert page.evaluate("document.documentElement.scrollWidth") <= page.viewport_size["width"]
+
+
+def png(shade, size=400):
+    Image.new("L", (size, size), shade).save(file := io.BytesIO(), "png")
+    return file.getvalue()
+
+
+def zipped(files):
+    with zipfile.ZipFile(file := io.BytesIO(), "w") as archive:
+        for name, data in files.items():
+            archive.writestr(name, data)
+    return file.getvalue()
+
+
+def add_pictures(quiet, project, count):
+    data = zipped({f"{n}.png": png(20 * n) for n in range(count)})
+    quiet.request("POST", f"/v1/projects/{project.id}/imports?filename=p.zip", content=data)
+    assert quiet.learn(project).items == count
