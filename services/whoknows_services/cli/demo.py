@@ -1,5 +1,6 @@
 """`whoknows demo`: the service, a project of handwritten digits, and a simulated crowd."""
 
+import os
 import threading
 from contextlib import ExitStack
 from pathlib import Path
@@ -21,6 +22,7 @@ def demo(
     exit: Annotated[bool, typer.Option("--exit", help="End after the summary.")] = False,
 ) -> None:
     """Watch a simulated crowd label handwritten digits, then join in."""
+    os.environ.setdefault("WHOKNOWS_LOG_LEVEL", "warning")  # The demo tells its own story.
     with ExitStack() as stack:
         data = data or Path(stack.enter_context(TemporaryDirectory(prefix="whoknows-demo-")))
         service = stack.enter_context(local_service(data, "127.0.0.1", port))

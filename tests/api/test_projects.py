@@ -1,0 +1,148 @@
+"""The life of a project, its classes and its labelers."""
+
+import pytest
+from tests.support import exported, truth
+
+from whoknows.client import Answer, Labeler
+from whoknows.errors import Conflict, InvalidInput, NotFound, Unauthorized
+
+PETS = ("cat", "dog", "puppy")
+
+
+@pytest.mark.parametrize(
+    ("body", "cause"),
+    [
+        ({"classes": ["a", "b"]}, "name"),
+        ({"name": "p", "classes": ["a"]}, "classes"),
+        ({"name": "p", "classes": ["a", " a"]}, "'a' is listed twice"),
+        ({"name": "p", "classes": ["a", ""]}, "classes[1]"),
+        ({"name": "p", "classes": ["a", "b"], "strategy": "best"}, "strategy"),
+        ({"name": "p", "classes": ["a", "b"], "settings": {"rounds": 0}}, "settings.rounds"),
+        ({"name": "p", "classes": ["a", "b"], "settings": {"sigmas": 1}}, "settings.sigmas"),
+    ],
+)
+def test_a_bad_project_is_refused_by_field(quiet, body, cause):
+    before = len(quiet.operator.projects())
+    reply = quiet.request("POST", "/v1/projects", json=body)
+    assert (reply.status_code, cause in reply.json()["message"]) == (422, True), reply.text
+    assert len(quiet.operator.projects()) == before
+
+
+def test_a_change_touches_only_what_it_names(quiet, make_project):
+    project = make_project(sigma=2.0, loss="zero-one")
+    status = project.change(strategy="tral", guidelines="Think of the sound.", rounds=5)
+    assert (status.name, status.strategy, status.guidelines) == (
+        "pets",
+        "tral",
+        "Think of the sound.",
+    )
+    assert (status.settings.sigma, status.settings.loss, status.settings.rounds) == (
+        2,
+        "zero-one",
+        5,
+    )
+    with pytest.raises(InvalidInput, match=r"settings\.threshold"):
+        project.change(name="other", threshold=2)
+    assert quiet.learn(project).name == "pets"
+
+
+def test_a_deleted_project_is_gone_with_its_tokens(make_project, hire):
+    project = make_project()
+    labeler = hire(project)
+    project.delete()
+    with pytest.raises(NotFound):
+        project.status()
+    with pytest.raises(Unauthorized):
+        labeler.queries()
+
+
+def test_answers_keep_their_meaning_as_classes_change(quiet, make_project, hire):
+    project = make_project(5, classes=PETS)
+    labeler = hire(project)
+    queries = sorted(labeler.queries(5).queries, key=lambda query: query.item.id)
+    for query, label in zip(queries, PETS, strict=False):
+        labeler.answer(query, label)
+    quiet.learn(project)
+
+    project.change_class("cat", rename_to="feline", description="It purrs.")
+    project.merge_classes("dog", into="puppy")
+    project.add_class("fish")
+    labeler.answer(queries[3], "dog")  # From a page that was opened before the merge.
+    labeler.answer(queries[4], "fish")
+    expected = ["feline", "puppy", "puppy", "puppy", "fish"]
+    assert [row["label"] for row in exported(project, "answers")] == expected
+    status = quiet.learn(project)
+    assert [row["label"] for row in exported(project)] == expected
+    assert status.class_counts == {"feline": 1, "puppy": 3, "fish": 1}
+    assert (labeler.me().classes, labeler.me().descriptions) == (
+        ["feline", "puppy", "fish"],
+        {"feline": "It purrs."},
+    )
+    assert project.model().classes_.tolist() == ["feline", "puppy", "fish"]
+
+
+def test_class_changes_that_make_no_sense_are_refused(make_project):
+    project = make_project()
+    with pytest.raises(Conflict):
+        project.add_class("cat")
+    with pytest.raises(Conflict):
+        project.change_class("cat", rename_to="dog")
+    with pytest.raises(InvalidInput, match="two classes"):
+        project.merge_classes("cat", into="dog")
+    assert project.status().classes == ["cat", "dog"]
+
+
+def test_operators_read_the_knowledge_base_and_the_votes(quiet, make_project, hire):
+    project = make_project(30, rounds=5)
+    labeler = hire(project, "a/b")
+    queries = labeler.queries(22).queries
+    for query in queries[:20]:
+        labeler.answer(query, truth(query.item.id))
+    labeler.answer(queries[20], None)
+    labeler.answer(queries[21], Answer(label=truth(queries[21].item.id), sure=False))
+    status = quiet.learn(project)
+
+    known = project.knowledge_base("a-b")
+    assert known.b_plus + known.b_minus == [query.item.id for query in queries]
+    assert len(known.b_minus) == 2
+    *others, guess = project.log()
+    assert {answer.verdict for answer in others} == {None}
+    assert guess.votes_for + guess.votes_against == 5
+    assert (guess.verdict == "accepted") == (guess.votes_for >= 3) == (status.accepted == 1)
+    assert status.trained_on == 20 + status.accepted
+
+
+def test_excluded_answers_stop_counting_and_can_come_back(quiet, make_project, hire):
+    project = make_project(2)
+    labeler = hire(project)
+    assert labeler.work(lambda item: "cat", limit=2) == 2
+    assert quiet.learn(project).settled == 2
+    project.change_labeler("labeler", excluded=True)
+    assert (quiet.learn(project).settled, labeler.queries().reason) == (0, "paused")
+    assert {row["source"] for row in exported(project)} == {""}
+    project.change_labeler("labeler", excluded=False)
+    assert quiet.learn(project).settled == 2
+
+
+def test_one_invite_admits_many_until_it_is_revoked(quiet, make_project):
+    project = make_project()
+    invite = project.invite(price=0.5)
+    joined = [Labeler.join(quiet.url, invite.token, "guest") for _ in range(2)]
+    assert [(m.id, m.price) for m in project.labelers()] == [("guest", 0.5), ("guest-2", 0.5)]
+    quiet.request("DELETE", f"/v1/projects/{project.id}/invites/{invite.id}").raise_for_status()
+    for token in (invite.token, project.invite(days=1e-9).token):
+        with pytest.raises(Unauthorized, match="invite"):
+            Labeler.join(quiet.url, token, "late")
+    assert joined[0].queries().status == "ready"
+
+
+def test_tokens_are_stored_hashed_and_can_be_rotated_and_revoked(quiet, make_project):
+    project = make_project()
+    old = project.add_labeler("x").token
+    new = project.rotate_token("x").token
+    redis = quiet.store.redis
+    stored = b"".join(redis.dump(key) for key in redis.scan_iter(f"*{project.id}*"))
+    assert new[-32:].encode() not in stored
+    assert [quiet.request("GET", "/v1/me", token).status_code for token in (old, new)] == [401, 200]
+    project.revoke_token("x")
+    assert quiet.request("POST", "/v1/queries", new).status_code == 401

@@ -1,0 +1,63 @@
+"""The operator's commands, run for real against a service."""
+
+import csv
+import json
+from functools import partial
+
+import pytest
+from tests.support import cli, texts, truth
+
+from whoknows.client import Labeler
+
+
+@pytest.fixture
+def run(service, tmp_path):
+    return partial(cli, service=service, cwd=tmp_path)
+
+
+def ok(result):
+    assert result.returncode == 0, result.stderr
+    return result.stdout.strip()
+
+
+def test_from_a_file_to_labels(run, service, tmp_path):
+    (tmp_path / "pets.jsonl").write_text("\n".join(map(json.dumps, texts(30))))
+    create = ("project", "create", "[b]cli", "--classes", "cat, dog", "--strategy", "eial")
+    id = ok(run(*create, "--set", "budget=20"))
+    assert "Would add 30 items" in ok(run("import", id, "pets.jsonl", "--dry-run"))
+    assert ok(run("import", "[b]cli", "pets.jsonl")) == "Added 30 items."
+    with Labeler(service.url, ok(run("labeler", "add", id, "model"))) as labeler:
+        assert labeler.work(lambda item: truth(item.id)) == 20
+
+    status = ok(run("status", id, "--wait"))
+    assert "[b]cli" in status
+    assert "30: 20 settled, 0 in review, 10 open" in status
+    ok(run("export", id, "--out", "labels.csv"))
+    with (tmp_path / "labels.csv").open(encoding="utf-8-sig", newline="") as file:
+        assert [row["label"] for row in csv.DictReader(file)] == ["cat", "dog"] * 15
+    assert len(ok(run("export", id, "answers", "--format", "jsonl")).splitlines()) == 20
+
+    ok(run("labeler", "edit", id, "model", "--exclude"))
+    assert "excluded" in ok(run("labeler", "list", id))
+    ok(run("project", "delete", id, "--yes"))
+    assert id not in ok(run("project", "list"))
+
+
+def test_each_failure_is_one_line_that_names_its_cause(run, operator, tmp_path):
+    id = operator.create_project("errors", ["cat", "dog"]).id
+    (tmp_path / "bad.csv").write_text("id,x\na,1\nb,inf\n")
+    (tmp_path / "kept.pdf").write_text("kept")
+    for args, cause in [
+        (("import", id, "bad.csv"), "3"),
+        (("import", id, "missing.csv"), "missing.csv"),
+        (("status", "nothing"), "no project 'nothing'"),
+        (("status", id, "--token", "wrong"), "token"),
+        (("project", "edit", id, "--set", "rounds=0"), "settings.rounds"),
+        (("export", id, "--out", "kept.pdf"), "'pdf'"),
+    ]:
+        result = run(*args)
+        (line,) = result.stderr.splitlines()
+        assert (result.returncode, line.startswith("error: "), cause in line) == (1, True, True), (
+            line
+        )
+    assert (tmp_path / "kept.pdf").read_text() == "kept"
