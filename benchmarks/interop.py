@@ -1,6 +1,6 @@
 """Load whoknows's exports in the real Label Studio, crowd-kit and cleanlab, and check them there.
 
-    python benchmarks/interop.py --label-studio VENV --peers VENV
+    python -m benchmarks.interop --label-studio VENV --peers VENV
 
 The first environment holds label-studio, the second crowd-kit and cleanlab. Label Studio is
 started on loopback with a scratch database, and what it exports again is read back.
@@ -8,19 +8,14 @@ started on loopback with a scratch database, and what it exports again is read b
 
 import argparse
 import json
-import os
 import random
-import secrets
-import socket
 import subprocess
-import time
 from collections import Counter
-from collections.abc import Iterator
-from contextlib import contextmanager
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import httpx
+from benchmarks.label_studio import label_studio
 
 from whoknows.formats import SHAPES, ForeignAnswer, ItemRecord, read, write_shape
 from whoknows.items import Item
@@ -89,54 +84,6 @@ def check_peers(venv: Path, files: dict[str, Path], records: list[ItemRecord]) -
         expect(f"{tool}'s answers", loaded, labels)
         expect(f"{tool}'s consensus", consensus, majority)
         print(f"{tool} {version}: {loaded} answers, and the majority on all {len(consensus)} items")
-
-
-@contextmanager
-def label_studio(venv: Path, folder: Path) -> Iterator[httpx.Client]:
-    with socket.create_server(("127.0.0.1", 0)) as probe:
-        port = probe.getsockname()[1]
-    token = secrets.token_hex(20)
-    command = [
-        *(str(venv / "bin/label-studio"), "start", "--no-browser", "--data-dir", str(folder)),
-        *("--internal-host", "127.0.0.1", "--port", str(port), "--enable-legacy-api-token"),
-        *("--username", "owner@example.org", "--password", secrets.token_hex(12)),
-        *("--user-token", token),
-    ]
-    offline = {
-        "COLLECT_ANALYTICS": "false",
-        "SENTRY_DSN": "",
-        "FRONTEND_SENTRY_DSN": "",
-        "LATEST_VERSION_CHECK": "false",
-        "FEATURE_FLAGS_OFFLINE": "true",
-        "LABEL_STUDIO_BASE_DATA_DIR": str(folder),
-    }
-    log = folder / "label-studio.log"
-    with (
-        log.open("w") as out,
-        subprocess.Popen(command, env=os.environ | offline, stdout=out, stderr=out) as server,
-        httpx.Client(
-            base_url=f"http://127.0.0.1:{port}",
-            headers={"Authorization": f"Token {token}"},
-            timeout=60,
-            trust_env=False,
-        ) as client,
-    ):
-        try:
-            deadline = time.monotonic() + 300
-            while not answers(client):
-                if server.poll() is not None or time.monotonic() > deadline:
-                    raise SystemExit(f"Label Studio did not start:\n{log.read_text()[-2000:]}")
-                time.sleep(1)
-            yield client
-        finally:
-            server.terminate()
-
-
-def answers(client: httpx.Client) -> bool:
-    try:
-        return client.get("/health").is_success
-    except httpx.TransportError:
-        return False
 
 
 def check_label_studio(client: httpx.Client, tasks: Path, records: list[ItemRecord]) -> None:

@@ -1,0 +1,1 @@
+"""Speed and scale. `python -m benchmarks.speed DATA` runs every part; `--help` lists them."""
