@@ -75,10 +75,12 @@ def test_a_blank_number_is_imputed_for_the_learner_and_exported_blank(project, w
     ids=["empty", "header", "cut", "infinity", "class", "id", "answers", "html"],
 )
 def test_a_broken_file_names_its_cause_and_adds_nothing(project, write, name, content, cause):
-    with pytest.raises(InvalidInput, match=cause):
+    with pytest.raises(InvalidInput, match=cause) as refusal:
         project.import_file(write(name, content))
+    assert project.status().import_error == (str(refusal.value) if content else None)
     assert (project.wait().items, project.status().errors) == (0, {})
     assert project.import_file(write("good.csv", "id,text\na,fine\n")).added == 1
+    assert project.status().import_error is None
 
 
 def test_a_dry_run_shows_the_reading_and_adds_nothing(project, write):

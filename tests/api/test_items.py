@@ -153,7 +153,8 @@ def test_a_settled_item_can_be_corrected_or_reopened(quiet, make_project, hire):
     quiet.learn(project)
     project.review("i0", "cat")
     for _ in ("before the plan", "after it"):
-        assert [(r["label"], r["source"]) for r in exported(project)][0] == ("cat", "review")
+        row = exported(project)[0]
+        assert (row["label"], row["source"]) == ("cat", "review")
         quiet.learn(project)
 
     project.reopen(["i0"])

@@ -53,5 +53,7 @@ def _lines(s: "ProjectStatus") -> Iterator[tuple[str, str]]:
         alone = f"{s.answers_needed_with_model:,} if the learner settles items alone"
         yield "still needed", f"about {s.answers_needed:,} answers, or {alone}"
     yield "pending", f"{s.pending:,}"
+    if s.import_error is not None:
+        yield "last import failed", s.import_error
     for task, error in s.errors.items():
         yield f"{task} failed", error

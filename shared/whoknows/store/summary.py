@@ -87,6 +87,7 @@ def status(project: Project, head: Head) -> ProjectStatus:
         spent=spent,
         pending=head.pending,
         errors=head.errors,
+        import_error=head.fields.get("import_error") or None,
         accuracy=summary.accuracy,
         model_accuracy=summary.model_accuracy,
         answers_needed=summary.answers_needed,

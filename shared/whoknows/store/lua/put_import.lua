@@ -16,4 +16,8 @@ if stage == 'queued' then
   wake('ingest')
 elseif stage == 'ended' then
   call('LREM', key('importing'), 1, id)
+  local report = cjson.decode(record).report
+  if not report.dry_run then
+    call('HSET', PROJECT, 'import_error', report.status == 'failed' and report.error or '')
+  end
 end
