@@ -1,20 +1,38 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo test lint pins
+# Tests get their other tools from conda-forge, which has no promtool. CI leaves nothing out.
+WITHOUT := $(if $(CI)$(shell command -v promtool),,--deselect tests/deploy/test_alerts.py)
+
+.PHONY: demo test lint bench pins
 
 demo: .venv/.installed
 	$(BIN)/whoknows demo
 
 test: .venv/.installed-dev
 	@$(BIN)/python tests/web/chromium.py
-	$(BIN)/pytest -q -n 2 --dist loadfile
+	$(if $(WITHOUT),@echo "promtool is not on PATH; the alert rules are left untested.")
+	$(BIN)/pytest -q -n 2 --dist loadfile $(WITHOUT)
 
 lint: .venv/.installed-dev
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+
+# DATA is the folder of public data that docs/speed.md describes. Each peer has a venv of its own.
+bench: .venv/.installed-dev .venvs/peers/.installed .venvs/label-studio/.installed
+	$(BIN)/python -m benchmarks.speed $(DATA) $(if $(POSTGRES),--postgres $(POSTGRES))
+
+.venvs/peers/.installed: benchmarks/peers.txt
+	$(PYTHON) -m venv $(@D)
+	$(@D)/bin/pip install --quiet --requirement $< --editable .
+	touch $@
+
+.venvs/label-studio/.installed:
+	$(PYTHON) -m venv $(@D)
+	$(@D)/bin/pip install --quiet label-studio
+	touch $@
 
 # Pins every dependency anew, for each platform and Python version.
 pins: .venv/.installed-dev
