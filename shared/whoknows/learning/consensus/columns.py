@@ -31,8 +31,3 @@ def sum_by(group: Ints, table: Floats, n_groups: int) -> Floats:
     for total, row in zip(sums, table, strict=True):
         total[:] = np.bincount(group, row, n_groups)
     return sums
-
-
-def pick(table: Floats, rows: Ints) -> Floats:
-    """From each column, the entry in its own row."""
-    return table[rows, np.arange(len(rows))]

@@ -1,34 +1,31 @@
-"""The consensus: labelers and the learner take turns to check each other."""
+"""The consensus: a posterior for each answered item, and the learner that is trained on it."""
 
 from dataclasses import dataclass
 
 import numpy as np
 
-from whoknows.learning.arrays import NONE, Bools, Floats, Ints, at_most
-from whoknows.learning.consensus.columns import LOG_FLOOR, shares, softmax, sum_by
-from whoknows.learning.consensus.prior import Calibration, Folds, calibrate, class_shares, fit_folds
+from whoknows.learning.arrays import NONE, Bools, Floats, Ints
+from whoknows.learning.consensus.columns import shares, softmax
+from whoknows.learning.consensus.confusion import by_own_confusion
+from whoknows.learning.consensus.prior import Calibration, Folds
 from whoknows.learning.consensus.regions import Regions, fit_regions
-from whoknows.learning.consensus.reliability import (
-    LEVELS,
-    MAX_CELLS,
-    Own,
-    Record,
-    blank_record,
-    learn,
-)
+from whoknows.learning.consensus.reliability import LEVELS, Record
+from whoknows.learning.consensus.study import Study, defer_to_people
 from whoknows.learning.consensus.votes import Votes, gather_votes
 from whoknows.learning.learner import Classifier
 from whoknows.learning.snapshot import Snapshot
 
 # Labelers are studied on a sample of the items: about this many votes, or this many for each.
 STUDIED_VOTES = 30_000
-STUDIED_EACH = 200
-MAX_TRAINING = 20_000
+STUDIED_EACH = 100
 # Below this many items a fit from scratch is quick, and makes the result exactly reproducible.
 WARM_START_FROM = 1000
-ROUNDS = 2
-STEPS = 5
+# Regions get fewer, as labelers get more, to keep the table of both to this size: 32 MB.
+MAX_CELLS = 8_000_000
 BLOCK_CELLS = 200_000
+# What misleads one labeler misleads the next, and the learner that they taught. Votes on an item
+# are taken to be this correlated, which about halved the calibration error on recorded crowds.
+CORRELATION = 0.25
 
 
 @dataclass(frozen=True)
@@ -37,6 +34,12 @@ class Consensus:
     """The items that have a known label, or an answer that names a class. In rising order."""
     posterior: Floats
     """A row for each of `items`, a column for each class. A known label has it all."""
+    independent: Floats
+    """The same, were an item's answers and the learner independent, and nobody deferred to."""
+    slot: Ints
+    """For each answer, its item's position in `items`, or NONE."""
+    likelihood: Floats
+    """For each answer and true class, the chance of that answer."""
     informed: Floats
     """For each answer, the chance that it rests on knowledge, going by who gave it and where."""
     model: Classifier | None
@@ -46,10 +49,6 @@ class Consensus:
     record: Record
     regions: Regions
     folds: Folds | None
-    slot: Ints
-    """For each answer, its item's position in `items`, or NONE."""
-    likelihood: Floats
-    """For each answer and true class, the chance of that answer."""
 
     def left_out(self, rows: Ints | slice = slice(None)) -> Floats:
         """For these rows of the answers, the posterior of the item without that one answer.
@@ -58,165 +57,110 @@ class Consensus:
         classes' shares.
         """
         slot = self.slot[rows]
-        posterior = np.tile(self.calibration.base.T, (len(slot), 1))
-        posterior[slot != NONE] = self.posterior[slot[slot != NONE]]
+        posterior = self._class_shares(len(slot))
+        posterior[slot != NONE] = self.independent[slot[slot != NONE]]
         return shares((posterior / self.likelihood[rows]).T).T
 
     def prior(self, features: Floats, items: Ints) -> Floats:
         """For these items of the pool, what a learner that was not trained on them predicts."""
         if self.folds is None:
-            return np.tile(self.calibration.base.T, (len(items), 1))
+            return self._class_shares(len(items))
         return self.calibration(self.folds.proba(features, items)).T
 
     def predict(self, features: Floats) -> Floats:
         """The learner's calibrated probabilities, for items that it was not trained on."""
         if self.model is None:
-            return np.tile(self.calibration.base.T, (len(features), 1))
+            return self._class_shares(len(features))
         return self.calibration(self.model.proba(features).T).T
+
+    def _class_shares(self, n_rows: int) -> Floats:
+        return np.tile(self.calibration.base.T, (n_rows, 1))
 
 
 def fit_consensus(snapshot: Snapshot, previous: Consensus | None = None) -> Consensus:
     """`previous` is the last consensus in the same feature space. It only saves time."""
-    n_voices = 2 * max(snapshot.n_labelers, 1)
-    regions = fit_regions(snapshot, MAX_CELLS // (len(LEVELS) * n_voices))
+    regions = fit_regions(snapshot, MAX_CELLS // (len(LEVELS) * 2 * max(snapshot.n_labelers, 1)))
     votes = gather_votes(snapshot, regions)
     studied = _sample(snapshot, votes)
-    study = _Study(snapshot, votes.on(studied), regions)
-    warm = previous is not None and len(votes.items) >= WARM_START_FROM
-    if previous is None or not warm or previous.posterior.shape[1] != snapshot.n_classes:
-        previous = None
-    model, trained_on = study.run(previous)
+    study, model = Study(snapshot, votes.on(studied), regions), None
+    if len(votes.items):
+        study.compare_votes()
+        if snapshot.features.shape[1]:
+            warm = previous if _can_start_from(previous, snapshot) else None
+            study.consult_learner(warm.folds if warm else None)
+            model = study.train(warm.model if warm else None)
+        else:
+            study.compare_votes()
 
-    answers, n_classes = snapshot.answers, snapshot.n_classes
+    prior, likelihood, informed = _weigh_all(study, votes, studied)
+    independent = softmax(votes.pooled(likelihood) + np.log(prior))
+    likelihood = by_own_confusion(votes, likelihood, prior, independent)
+    heard = votes.pooled(likelihood)
+    independent = softmax(heard + np.log(prior))
+
+    # Kish's design effect: n correlated sources are worth n / (1 + c (n − 1)) independent ones.
+    sources = np.bincount(votes.slot, informed, len(votes.items)) + min(study.calibration.power, 1)
+    heard += np.log(defer_to_people(snapshot, votes, prior, informed))
+    heard /= 1 + CORRELATION * np.maximum(sources - 1, 0)
+    posterior = softmax(heard)
+    known = np.flatnonzero(snapshot.known[votes.items] != NONE)
+    posterior[:, known] = independent[:, known] = prior[:, known]
+
     slot = np.full(snapshot.n_items, NONE, np.int32)
     slot[votes.items] = np.arange(len(votes.items))
-    consensus = Consensus(
+    return Consensus(
         items=votes.items,
-        posterior=np.empty((len(votes.items), n_classes), np.float32),
-        informed=np.zeros(len(answers), np.float32),
+        posterior=posterior.T,
+        independent=independent.T,
+        slot=slot[snapshot.answers.item],
+        likelihood=_by_answer(snapshot, votes, likelihood, fill=1).T,
+        informed=_by_answer(snapshot, votes, informed[None], fill=0)[0],
         model=model,
-        trained_on=trained_on,
+        trained_on=len(study.training) if model else 0,
         calibration=study.calibration,
         record=study.record,
         regions=regions,
         folds=study.folds,
-        slot=slot[answers.item],
-        likelihood=np.ones((len(answers), n_classes), np.float32),
     )
 
-    def settle(part: Votes, prior: Floats, own: Own | None) -> None:
-        weights = study.record.weigh(part, prior, own)
-        heard = sum_by(part.slot, np.log(weights.likelihood), len(part.items))
-        consensus.posterior[slot[part.items]] = softmax(heard + np.log(prior)).T
-        consensus.informed[part.row] = weights.informed
-        consensus.likelihood[part.row] = weights.likelihood.T
 
-    settle(study.votes, study.prior, study.own)
-    for block in votes.on(~studied).blocks(max(1, BLOCK_CELLS // n_classes)):
-        settle(block, study.prior_of(block.items), None)
-    return consensus
+def _can_start_from(previous: Consensus | None, snapshot: Snapshot) -> bool:
+    return (
+        previous is not None
+        and previous.trained_on >= WARM_START_FROM
+        and previous.posterior.shape[1] == snapshot.n_classes
+    )
 
 
 def _sample(snapshot: Snapshot, votes: Votes) -> Bools:
     """Whole items, so that votes can be compared, and all of those with a rare voice."""
-    wanted = np.minimum(STUDIED_EACH / np.maximum(np.bincount(votes.voice), 1), 1)
+    wanted = STUDIED_EACH / np.maximum(np.bincount(votes.voice), 1)
     draw = snapshot.rng("study", ordinal=0).random(snapshot.n_items)[votes.items]
     studied: Bools = draw * max(len(votes), len(votes.items)) < STUDIED_VOTES
     studied[votes.slot[draw[votes.slot] < wanted[votes.voice]]] = True
     return studied
 
 
-class _Study:
-    """The fit, while it is being made."""
+def _weigh_all(study: Study, votes: Votes, studied: Bools) -> tuple[Floats, Floats, Floats]:
+    """Each item's prior, and each vote's likelihood and chance of being informed."""
+    if studied.all():
+        return study.prior, study.weights.likelihood, study.weights.informed
+    n_classes = len(study.prior)
+    prior = np.empty((n_classes, len(votes.items)), np.float32)
+    likelihood = np.empty((n_classes, len(votes)), np.float32)
+    informed = np.empty(len(votes), np.float32)
+    for items, span, block in votes.blocks(max(1, BLOCK_CELLS // n_classes)):
+        prior[:, items] = study.prior_of(block.items)
+        weights = study.record.weigh(block, prior[:, items])
+        likelihood[:, span], informed[span] = weights.likelihood, weights.informed
+    # The studied votes are in the record, and must be weighed without themselves.
+    inside = np.flatnonzero(studied[votes.slot])
+    likelihood[:, inside], informed[inside] = study.weights.likelihood, study.weights.informed
+    return prior, likelihood, informed
 
-    def __init__(self, snapshot: Snapshot, votes: Votes, regions: Regions) -> None:
-        self.snapshot, self.votes, self.regions = snapshot, votes, regions
-        n_classes = snapshot.n_classes
-        self.record = blank_record(max(snapshot.n_labelers, 1), n_classes)
-        self.own: Own | None = None
-        self.folds: Folds | None = None
-        self.calibration = Calibration(np.full((n_classes, 1), 1 / n_classes, np.float32))
-        self.prior = self.prior_of(votes.items)
-        self._weigh()
 
-    def run(self, previous: Consensus | None) -> tuple[Classifier | None, int]:
-        snapshot, items = self.snapshot, self.votes.items
-        if not len(items):
-            return None, 0
-        self._steps(STEPS)
-        if not snapshot.features.shape[1]:
-            self._steps(STEPS)
-            return None, 0
-
-        rows = at_most(MAX_TRAINING, np.arange(len(items)), snapshot.rng("train", ordinal=0))
-        self.folds = previous.folds if previous else None
-        for round_ in range(ROUNDS):
-            if round_ or not self.folds:
-                # Targets that held the prior would carry one fold's labels into another's model.
-                targets = self._targets(self.calibration.base)
-                self.folds = fit_folds(snapshot, items[rows], targets[rows], self.folds)
-            proba = self.folds.proba(snapshot.features, items)
-            self._steps(STEPS, proba)
-        self._defer_to_people()
-        start = previous.model if previous else self.folds.models[0] if self.folds else None
-        targets = self._targets(self.prior)[rows]
-        return snapshot.learner.fit(snapshot.features[items[rows]], targets, start), len(rows)
-
-    def prior_of(self, items: Ints, proba: Floats | None = None) -> Floats:
-        if self.folds is None:
-            prior = np.repeat(self.calibration.base, len(items), axis=1)
-        else:
-            if proba is None:
-                proba = self.folds.proba(self.snapshot.features, items)
-            prior = self.calibration(proba)
-        return self._with_known(prior, items)
-
-    def _with_known(self, table: Floats, items: Ints) -> Floats:
-        known = self.snapshot.known[items]
-        columns = np.flatnonzero(known != NONE)
-        table[:, columns] = np.exp(LOG_FLOOR)
-        table[known[columns], columns] = 1
-        return table
-
-    def _steps(self, count: int, proba: Floats | None = None) -> None:
-        for step in range(count):
-            if step % 2 == 0:
-                base = class_shares(shares(self.prior * self.heard))
-                self.calibration = Calibration(base)
-                if proba is not None:
-                    self.calibration = calibrate(proba, self.heard, base)
-                self.prior = self.prior_of(self.votes.items, proba)
-            posterior = self.prior * self.heard
-            others = shares(posterior.take(self.votes.slot, axis=1) / self.weights.likelihood)
-            kinship = self.regions.kinship
-            self.record, self.own = learn(self.record, self.votes, self.weights, others, kinship)
-            self._weigh()
-
-    def _weigh(self) -> None:
-        votes = self.votes
-        self.weights = self.record.weigh(votes, self.prior, self.own)
-        heard = softmax(sum_by(votes.slot, np.log(self.weights.likelihood), len(votes.items)))
-        self.heard = self._with_known(heard, votes.items)
-
-    def _defer_to_people(self) -> None:
-        """The learner overrules no sure answer until somebody has been caught in a mistake.
-
-        Before that, nothing tells a labeler's slip from the learner's own error, unless the
-        labeler stands out from the others.
-        """
-        votes = self.votes
-        sure = np.flatnonzero(votes.voice % 2 == 0)
-        slot, label = votes.slot[sure], votes.label[sure]
-        known = self.snapshot.known[votes.items]
-        agreed = known.copy()
-        agreed[slot] = np.where(known[slot] != NONE, known[slot], label)
-        if (agreed[slot] == label).all():
-            alone = len(np.unique(votes.voice[sure])) == 1
-            trusted = alone | (self.weights.overall[sure] >= 0.5)
-            self.prior[label[trusted], slot[trusted]] = self.prior.max(axis=0)[slot[trusted]]
-
-    def _targets(self, prior: Floats) -> Floats:
-        """The part of each posterior that the votes account for. Noise teaches nothing."""
-        total = (prior * self.heard).sum(axis=0)
-        targets: Floats = prior * (self.heard - self.heard.min(axis=0)) / total + 1e-6
-        return targets.T
+def _by_answer(snapshot: Snapshot, votes: Votes, table: Floats, fill: float) -> Floats:
+    spread = np.full((len(table), len(snapshot.answers)), fill, np.float32)
+    for row, values in zip(spread, table, strict=True):
+        row[votes.row] = values
+    return spread

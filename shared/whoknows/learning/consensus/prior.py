@@ -18,6 +18,8 @@ FOLDS = 5
 POWERS = np.array([0, 0.15, 0.3, 0.45, 0.6, 0.8, 1, 1.25, 1.6, 2, 2.6, 3.4, 4.5, 6, 8], np.float32)
 # However sure the learner is, this share of items may be unlike anything that it has seen.
 SURPRISE = 0.02
+# A class that the learner was never taught is as likely as its share, not impossible.
+FLOOR = 1e-4
 CALIBRATION_CELLS = 100_000
 
 
@@ -27,36 +29,38 @@ class Calibration:
 
     base: Floats
     """The share of each class, as a column."""
+    taught: Floats | float = 1.0
+    """Each class's share of what the learner was trained on."""
     power: float = 0.0
     surprise: float = SURPRISE
 
     def __call__(self, proba: Floats) -> Floats:
         """Both have a row for each class."""
-        lift = np.log(proba / self.base + 1e-6, dtype=np.float32)
+        # Against what was taught, or a class whose few votes are doubted would die out.
+        lift = np.log((proba + FLOOR) / (self.taught + FLOOR), dtype=np.float32)
         tempered = softmax(np.float32(self.power) * lift + np.log(self.base))
         return (1 - self.surprise) * tempered + self.surprise * self.base
 
 
-def calibrate(proba: Floats, likelihood: Floats, base: Floats) -> Calibration:
+def calibrate(proba: Floats, likelihood: Floats, base: Floats, taught: Floats) -> Calibration:
     """The power under which the votes are likeliest, averaged over those that nearly are."""
     n_classes, n_items = proba.shape
     step = max(1, proba.size // CALIBRATION_CELLS)
     proba, likelihood = proba[:, ::step], likelihood[:, ::step]
     surprise = SURPRISE + (1 - SURPRISE) * n_classes / (n_classes + n_items)
     fit = [
-        np.log((Calibration(base, power, surprise)(proba) * likelihood).sum(axis=0)).sum()
+        np.log((Calibration(base, taught, power, surprise)(proba) * likelihood).sum(axis=0)).sum()
         for power in POWERS
     ]
     # Until votes say otherwise, a power above 1 is the less likely the higher it is.
     belief = softmax(np.array(fit) - np.maximum(POWERS - 1, 0))
-    return Calibration(base, float(POWERS @ belief), surprise)
+    return Calibration(base, taught, float(POWERS @ belief), surprise)
 
 
 def class_shares(posterior: Floats) -> Floats:
     """Each class's share of these items, pulled toward even, as a column."""
-    return shares(
-        posterior.sum(axis=1, keepdims=True) + 5 + posterior.shape[1] / len(posterior) / 4
-    )
+    n_classes, n_items = posterior.shape
+    return shares(posterior.sum(axis=1, keepdims=True) + min(5 + n_items / n_classes / 4, 50))
 
 
 @dataclass(frozen=True)
@@ -64,11 +68,12 @@ class Folds:
     """Classifiers, each trained without the items of one fold."""
 
     models: tuple[Classifier | None, ...]
-    n_classes: int
+    taught: Floats
+    """Each class's share of their targets, as a column."""
 
     def proba(self, features: Floats, items: Ints) -> Floats:
         """For each item, a column from the classifier that has not seen it."""
-        proba = np.full((self.n_classes, len(items)), 1 / self.n_classes, np.float32)
+        proba = np.repeat(self.taught, len(items), axis=1)
         fold = _fold(items)
         for number, model in enumerate(self.models):
             held_out = np.flatnonzero(fold == number)
@@ -84,7 +89,7 @@ def fit_folds(snapshot: Snapshot, items: Ints, targets: Floats, start: Folds | N
         rows = np.flatnonzero(fold != number)
         features = snapshot.features[items[rows]]
         models.append(snapshot.learner.fit(features, targets[rows], earlier) if len(rows) else None)
-    return Folds(tuple(models), snapshot.n_classes)
+    return Folds(tuple(models), shares(targets.sum(axis=0, dtype=np.float32)[:, None]))
 
 
 def _fold(items: Ints) -> Ints:

@@ -25,15 +25,13 @@ LEVELS = np.array([0.01, 0.2, 0.4, 0.6, 0.75, 0.87, 0.95, 0.995], np.float32)
 CROWD = np.array([0.1, 0.04, 0.05, 0.08, 0.13, 0.18, 0.2, 0.22], np.float32)
 # Of a labeler whose reliability depends on the region: in any one, it mostly knows or does not.
 PATCHY = np.array([0.3, 0.1, 0.05, 0.05, 0.05, 0.1, 0.15, 0.2], np.float32)
+# The share of labelers that is expected to be like that.
+PATCHY_SHARE = 0.2
 
-# How many labelers, or votes, each expectation is worth against what is seen.
+# What each expectation is worth against what is seen: in labelers, and in votes for each class.
 CROWD_WEIGHT = 4
-HABIT_WEIGHT = 4
+HABIT_WEIGHT = 2
 MIXUP_WEIGHT = 20
-# The weights tried for the formula above, against a labeler's own confusion matrix.
-FORMULA_WEIGHTS = (3.0, 10.0, 30.0, 100.0, 1e4)
-# No table with a row for each labeler has more cells than this: 32 MB.
-MAX_CELLS = 8_000_000
 
 
 class Own(NamedTuple):
@@ -41,7 +39,6 @@ class Own(NamedTuple):
 
     evidence: Floats
     uninformed: Floats
-    posterior: Floats
 
 
 class Weights(NamedTuple):
@@ -57,10 +54,8 @@ class Weights(NamedTuple):
     """That, marked down for the kind of vote."""
     habit: Floats
     """P(this label | not informed)."""
-    formula: Floats
-    """P(this label | k) by the formula, with a row for each k."""
     likelihood: Floats
-    """The same, corrected by the voice's own confusion matrix."""
+    """P(this label | k), with a row for each k."""
 
 
 @dataclass(frozen=True)
@@ -81,14 +76,11 @@ class Record:
     habits: Floats
     """For each label, how often a voice gave it uninformed."""
     mixups: Floats
-    confusion: Floats | None = None
-    """For each true class, a count for each voice and label."""
-    formula_weight: float = FORMULA_WEIGHTS[-1]
 
     def levels(self, voice: Ints, own: Floats | float = 0) -> Floats:
         """The posterior over the levels of r, for each of these voices."""
-        log = self.evidence + np.tile(self.crowd, self.evidence.shape[1] // 2)
-        return softmax(log.take(voice, axis=1) - own)
+        log = self.evidence.take(voice, axis=1) + self.crowd.take(voice & 1, axis=1)
+        return softmax(log - own)
 
     def local_levels(self, voice: Ints, region: Ints, own: Floats | float = 0) -> Floats:
         """The same in one region each, were the voice's reliability to depend on the region."""
@@ -113,12 +105,8 @@ class Record:
         echo = np.flatnonzero(votes.kind // N_BANDS == ACCEPTED)
         habit[echo] = (habit[echo] + prior[votes.label[echo], votes.slot[echo]]) / 2
 
-        formula = self.mixups.take(votes.label, axis=1) * informed + (1 - informed) * habit
-        likelihood = formula
-        if self.confusion is not None and self.formula_weight < FORMULA_WEIGHTS[-1]:
-            same, seen = _counts(self.confusion, votes, own.posterior if own else 0.0)
-            likelihood = (same + self.formula_weight * formula) / (seen + self.formula_weight)
-        return Weights(overall, local, voice, informed, habit, formula, likelihood)
+        likelihood = self.mixups.take(votes.label, axis=1) * informed + (1 - informed) * habit
+        return Weights(overall, local, voice, informed, habit, likelihood)
 
 
 def blank_record(n_labelers: int, n_classes: int) -> Record:
@@ -145,7 +133,7 @@ def learn(
     lift = agreeing.sum(axis=0) / weights.habit - 1
     kept = lift * last.trust[votes.kind]
     uninformed = (1 - weights.informed) / (1 + weights.informed * lift)
-    own = Own(np.log1p(LEVELS[:, None] * kept), uninformed, shares(others * weights.likelihood))
+    own = Own(np.log1p(LEVELS[:, None] * kept), uninformed)
 
     evidence = sum_by(votes.voice, own.evidence, n_voices)
     heard = np.bincount(votes.voice, minlength=n_voices)
@@ -163,12 +151,6 @@ def learn(
     mixups = sum_by(votes.label, shares(agreeing) * (1 - uninformed), n_classes)
     mixups += MIXUP_WEIGHT * _expected_mixups(n_classes)
 
-    confusion, formula_weight = None, FORMULA_WEIGHTS[-1]
-    if n_voices * n_classes**2 <= MAX_CELLS:
-        confusion = sum_by(pair, own.posterior, n_voices * n_classes)
-        same, seen = _counts(confusion, votes, own.posterior)
-        formula_weight = _best_formula_weight(same, seen, weights.formula, others)
-
     record = Record(
         crowd=_crowd(last.crowd, evidence, heard),
         evidence=evidence,
@@ -176,10 +158,8 @@ def learn(
         n_regions=n_regions,
         patchy=patchy,
         trust=_trust(votes.kind, lift * weights.voice),
-        habits=(habits + HABIT_WEIGHT * usual[:, None]).astype(np.float32),
+        habits=(habits + HABIT_WEIGHT * n_classes * usual[:, None]).astype(np.float32),
         mixups=shares(mixups.T).T,
-        confusion=confusion,
-        formula_weight=formula_weight,
     )
     return record, own
 
@@ -192,14 +172,13 @@ def _crowd(last: Floats, evidence: Floats, heard: Ints) -> Floats:
 
 
 def _patchiness(voice: Ints, heard: Ints, overall: Floats, local: Floats) -> Floats:
-    """The blend of the overall and the local record that best foretold each voice's votes."""
-    blends = np.linspace(0, 1, 5, dtype=np.float32)
-    fit = sum_by(voice, np.log(overall + blends[:, None] * (local - overall)), len(heard))
-    usual = np.full((len(blends), 1), 1 / len(blends), np.float32)
+    """For each voice, the chance that its local record foretells its votes the better."""
+    fit = sum_by(voice, np.log(np.stack([overall, local])), len(heard))
+    usual = expected = np.array([[1 - PATCHY_SHARE], [PATCHY_SHARE]], np.float32)
     for _ in range(5):
         posterior = softmax(fit + np.log(usual))
-        usual = shares(posterior[:, heard > 0].sum(axis=1, keepdims=True) + 1 / len(blends))
-    patchy: Floats = blends @ posterior
+        usual = shares(posterior[:, heard > 0].sum(axis=1, keepdims=True) + CROWD_WEIGHT * expected)
+    patchy: Floats = posterior[1]
     return patchy
 
 
@@ -219,24 +198,5 @@ def _trust(kind: Ints, lift: Floats) -> Floats:
     marked = np.flatnonzero(kind)
     evidence = sum_by(kind[marked], np.log1p(LEVELS[:, None] * lift[marked]), N_KINDS)
     trust: Floats = LEVELS @ softmax(evidence + _expected_trust())
-    trust[[0, N_BANDS - 1]] = 1
+    trust[[0, N_BANDS - 1]] = 1  # A sure answer that states no confidence, or a high one.
     return trust
-
-
-def _counts(confusion: Floats, votes: Votes, own: Floats | float) -> tuple[Floats, Floats]:
-    """For each true class: how often the voice gave this label, and how often it gave any."""
-    n_classes = len(confusion)
-    seen = confusion.reshape(n_classes, -1, n_classes).sum(axis=2)
-    same = confusion.take(votes.voice * n_classes + votes.label, axis=1)
-    return np.maximum(same - own, 0), np.maximum(seen.take(votes.voice, axis=1) - own, 0)
-
-
-def _best_formula_weight(same: Floats, seen: Floats, formula: Floats, others: Floats) -> float:
-    step = max(1, same.size // 100_000)
-    same, seen, formula, others = (table[:, ::step] for table in (same, seen, formula, others))
-
-    def fit(weight: float) -> float:
-        foretold = (others * (same + weight * formula) / (seen + weight)).sum(axis=0)
-        return float(np.log(foretold).sum())
-
-    return max(reversed(FORMULA_WEIGHTS), key=fit)

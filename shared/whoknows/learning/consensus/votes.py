@@ -5,7 +5,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from whoknows.learning.arrays import NONE, Bools, Ints
+from whoknows.learning.arrays import NONE, Bools, Floats, Ints
+from whoknows.learning.consensus.columns import sum_by
 from whoknows.learning.consensus.regions import Regions
 from whoknows.learning.snapshot import Answers, Snapshot, Verdict
 
@@ -35,17 +36,27 @@ class Votes:
     def __len__(self) -> int:
         return len(self.row)
 
+    @property
+    def is_guess(self) -> Bools:
+        guess: Bools = self.voice & 1 == 1
+        return guess
+
+    def pooled(self, likelihood: Floats) -> Floats:
+        """For each class and item, the log likelihood of all its votes."""
+        return sum_by(self.slot, np.log(likelihood), len(self.items))
+
     def on(self, chosen: Bools) -> "Votes":
         """The votes on some of the items."""
         kept = np.flatnonzero(chosen[self.slot])
         slot = (np.cumsum(chosen) - 1)[self.slot[kept]]
         return self._part(self.items[chosen], slot, kept)
 
-    def blocks(self, size: int) -> Iterator["Votes"]:
-        """The votes on `size` items at a time."""
+    def blocks(self, size: int) -> Iterator[tuple[slice, slice, "Votes"]]:
+        """The votes on `size` items at a time, after the spans of those items and votes."""
         for first in range(0, len(self.items), size):
-            kept = slice(*np.searchsorted(self.slot, [first, first + size]))
-            yield self._part(self.items[first : first + size], self.slot[kept] - first, kept)
+            items = slice(first, first + size)
+            span = slice(*np.searchsorted(self.slot, [items.start, items.stop]))
+            yield items, span, self._part(self.items[items], self.slot[span] - first, span)
 
     def _part(self, items: Ints, slot: Ints, kept: Ints | slice) -> "Votes":
         columns = self.row, self.voice, self.label, self.kind, self.region

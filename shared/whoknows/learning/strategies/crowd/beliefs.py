@@ -9,11 +9,11 @@ from whoknows.learning.consensus import Consensus
 from whoknows.learning.snapshot import Answers, Snapshot
 from whoknows.learning.uncertainty import BLOCK
 
-# An item's excess of unsure answers over sure ones is counted up to this.
-MAX_DOUBT = 4
-# Until this many answers show otherwise, each unsure answer takes a fifth off the next one's hope.
+# Doubt in an item is 2 for each unsure answer, less 1 for each sure one, up to this.
+MAX_DOUBT = 6
+# Until this many answers show otherwise, each step of doubt keeps this share of the hope.
 HOPE_WEIGHT = 10
-HOPE_KEPT = 0.8
+HOPE_KEPT = 0.95
 
 
 @dataclass(frozen=True)
@@ -44,7 +44,7 @@ def believe(snapshot: Snapshot, consensus: Consensus) -> Beliefs:
     for start in range(0, len(consensus.items), BLOCK):
         block = slice(start, start + BLOCK)
         items, proba = consensus.items[block], consensus.posterior[block]
-        label[items], confidence[items], closeness[items] = _top_two(proba.copy())
+        label[items], confidence[items], closeness[items] = _top_two(proba.copy("K"))
 
     alone = ~voted & (confidence >= snapshot.settings.target_confidence)
     alone[snapshot.answers.item] = False
@@ -59,7 +59,7 @@ def _top_two(proba: Floats) -> tuple[Ints, Floats, Floats]:
 
 
 def _hope(answers: Answers, n_items: int) -> Floats:
-    """How likely a sure answer is on each item, against an item that nobody was unsure of.
+    """How likely a sure answer and its confirmation are, against an item that nobody doubted.
 
     Where labelers know different things, one "I don't know" says little of the next. Where some
     items cannot be labelled at all, it says a lot. The answers so far tell which it is.
@@ -68,7 +68,7 @@ def _hope(answers: Answers, n_items: int) -> Floats:
         return np.ones(n_items, np.float32)
     order = np.argsort(answers.item.astype(np.int64) * len(answers) + np.arange(len(answers)))
     item, sure = answers.item[order], answers.sure[order]
-    step = np.where(sure, -1, 1)
+    step = np.where(sure, -1, 2)
     doubt = np.bincount(item, step, n_items).astype(int)
     before = (np.cumsum(step) - step - (np.cumsum(doubt) - doubt)[item]).clip(0, MAX_DOUBT)
     asked, knew = np.bincount(before, None, MAX_DOUBT + 1), np.bincount(before, sure, MAX_DOUBT + 1)
@@ -77,5 +77,5 @@ def _hope(answers: Answers, n_items: int) -> Floats:
     for level in range(1, MAX_DOUBT + 1):
         expected = HOPE_WEIGHT * HOPE_KEPT * rates[-1]
         rates.append(min(rates[-1], (knew[level] + expected) / (asked[level] + HOPE_WEIGHT)))
-    hope: Floats = (np.array(rates, np.float32) / rates[0])[doubt.clip(0, MAX_DOUBT)]
+    hope: Floats = ((np.array(rates, np.float32) / rates[0]) ** 2)[doubt.clip(0, MAX_DOUBT)]
     return hope

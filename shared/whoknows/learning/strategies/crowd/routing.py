@@ -11,6 +11,9 @@ from whoknows.learning.snapshot import Purpose, Snapshot
 from whoknows.learning.strategies.crowd.beliefs import Beliefs
 from whoknows.learning.strategies.crowd.skills import Prospect, Skills
 
+# An item that a labeler may get wrong can wait for one who will not. So that chance counts twice.
+FIT_POWER = 2
+
 
 def route(
     snapshot: Snapshot, demands: Sequence[Demand], labels: Labels, beliefs: Beliefs, skills: Skills
@@ -30,7 +33,7 @@ def route(
         items = candidates(snapshot, demand, pool, rng)
         prospect = skills.prospect(demand.labeler, items)
         left = bargains.left_at(snapshot.prices[demand.labeler], items, prospect.expected)
-        worth = worth_asking(prospect.hoped, informativeness[items]) * left
+        worth = worth_asking(prospect.hoped**FIT_POWER, informativeness[items]) * left
         offers.append(Offer(items, worth, demand.size))
         prospects.append(prospect)
 

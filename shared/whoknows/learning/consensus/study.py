@@ -1,0 +1,127 @@
+"""Labelers and the learner take turns to check each other, on a bounded sample of the items."""
+
+import numpy as np
+
+from whoknows.learning.arrays import NONE, Floats, Ints, at_most
+from whoknows.learning.consensus.columns import LOG_FLOOR, shares, softmax
+from whoknows.learning.consensus.confusion import by_own_confusion
+from whoknows.learning.consensus.prior import Calibration, Folds, calibrate, class_shares, fit_folds
+from whoknows.learning.consensus.regions import Regions
+from whoknows.learning.consensus.reliability import Own, blank_record, learn
+from whoknows.learning.consensus.votes import Votes
+from whoknows.learning.learner import Classifier
+from whoknows.learning.snapshot import Snapshot
+
+MAX_TRAINING = 20_000
+# The second round trains on what the first found out about the labelers. A third adds nothing.
+ROUNDS = 2
+STEPS = 5
+# A wrong guess follows a pattern, which the learner would pick up, where a slip is mere noise.
+# So a guess teaches by this power of the chance that it is informed.
+GUESS_POWER = 3
+
+
+class Study:
+    """The fit, while it is being made. Tables have a row for each class."""
+
+    def __init__(self, snapshot: Snapshot, votes: Votes, regions: Regions) -> None:
+        self.snapshot, self.votes, self.kinship = snapshot, votes, regions.kinship
+        n_classes, rng = snapshot.n_classes, snapshot.rng("train", ordinal=0)
+        self.training = at_most(MAX_TRAINING, np.arange(len(votes.items)), rng)
+        self.record = blank_record(max(snapshot.n_labelers, 1), n_classes)
+        self.own: Own | None = None
+        self.folds: Folds | None = None
+        self.calibration = Calibration(np.full((n_classes, 1), 1 / n_classes, np.float32))
+        self.prior = self.prior_of(votes.items)
+        self._weigh()
+
+    def compare_votes(self) -> None:
+        """Learn about the labelers from each other, and from known labels."""
+        self._steps()
+
+    def consult_learner(self, earlier: Folds | None) -> None:
+        """Bring in the out-of-fold predictions. `earlier` folds stand in for the first round's."""
+        snapshot, items, self.folds = self.snapshot, self.votes.items, earlier
+        for round_ in range(ROUNDS):
+            if round_ or self.folds is None:
+                # Targets that held the prior would carry one fold's labels into another's model.
+                targets = self._targets(self.calibration.base)
+                self.folds = fit_folds(snapshot, items[self.training], targets, self.folds)
+            self._steps(self.folds.proba(snapshot.features, items))
+
+    def train(self, start: Classifier | None) -> Classifier:
+        """The learner, on all the folds."""
+        votes, snapshot = self.votes, self.snapshot
+        prior = defer_to_people(snapshot, votes, self.prior, self.weights.voice)
+        if start is None and self.folds is not None:
+            start = self.folds.models[0]
+        features = snapshot.features[votes.items[self.training]]
+        return snapshot.learner.fit(features, self._targets(prior), start)
+
+    def prior_of(self, items: Ints, proba: Floats | None = None) -> Floats:
+        """What is believed of these items before their votes. `proba` saves scoring them."""
+        if self.folds is None:
+            return self._with_known(np.repeat(self.calibration.base, len(items), axis=1), items)
+        if proba is None:
+            proba = self.folds.proba(self.snapshot.features, items)
+        return self._with_known(self.calibration(proba), items)
+
+    def _with_known(self, table: Floats, items: Ints) -> Floats:
+        known = self.snapshot.known[items]
+        columns = np.flatnonzero(known != NONE)
+        table[:, columns] = np.exp(LOG_FLOOR)
+        table[known[columns], columns] = 1
+        return table
+
+    def _steps(self, proba: Floats | None = None) -> None:
+        votes = self.votes
+        for step in range(STEPS):
+            if step % 2 == 0:  # The calibration moves slowly, and costs as much as a step.
+                base = class_shares(shares(self.prior * self.heard))
+                self.calibration = Calibration(base)
+                if self.folds is not None and proba is not None:
+                    self.calibration = calibrate(proba, self.heard, base, self.folds.taught)
+                self.prior = self.prior_of(votes.items, proba)
+            posterior = (self.prior * self.heard).take(votes.slot, axis=1)
+            others = shares(posterior / self.weights.likelihood)
+            self.record, self.own = learn(self.record, votes, self.weights, others, self.kinship)
+            self._weigh()
+
+    def _weigh(self) -> None:
+        self.weights = self.record.weigh(self.votes, self.prior, self.own)
+        self.heard = self._hear(self.weights.likelihood)
+
+    def _hear(self, likelihood: Floats) -> Floats:
+        """What each item's votes say by themselves, or its known label."""
+        return self._with_known(softmax(self.votes.pooled(likelihood)), self.votes.items)
+
+    def _targets(self, prior: Floats) -> Floats:
+        """The part of each posterior that the votes account for, as far as they are informed."""
+        votes = self.votes
+        taught = self.weights.informed ** np.where(votes.is_guess, GUESS_POWER, 1)
+        strength = -np.expm1(np.bincount(votes.slot, np.log1p(-taught), len(votes.items)))
+        strength[self.snapshot.known[votes.items] != NONE] = 1
+        posterior = shares(self.prior * self.heard)
+        heard = self._hear(by_own_confusion(votes, self.weights.likelihood, self.prior, posterior))
+        explained = prior * (heard - heard.min(axis=0))
+        # The floor keeps every class in every fit.
+        targets: Floats = explained * (strength / (prior * heard).sum(axis=0)) + 1e-6
+        return targets.T[self.training].astype(np.float32)
+
+
+def defer_to_people(snapshot: Snapshot, votes: Votes, prior: Floats, reliable: Floats) -> Floats:
+    """A prior that overrules no sure answer, until somebody has been caught in a mistake.
+
+    Before that, nothing tells a labeler's slip from the learner's own error, unless the labeler
+    stands out from the others as less `reliable`.
+    """
+    sure = np.flatnonzero(~votes.is_guess)
+    slot, label, known = votes.slot[sure], votes.label[sure], snapshot.known[votes.items]
+    agreed = known.copy()
+    agreed[slot] = np.where(known[slot] != NONE, known[slot], label)
+    if not len(sure) or (agreed[slot] != label).any():
+        return prior
+    trusted = (np.ptp(votes.voice[sure]) == 0) | (reliable[sure] >= 0.5)
+    deferring = prior.copy()
+    deferring[label[trusted], slot[trusted]] = prior.max(axis=0)[slot[trusted]]
+    return deferring

@@ -1,0 +1,87 @@
+"""A recorded crowd, played back: the strategy names an item, and gets one of its real answers."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from math import ceil
+from typing import NamedTuple
+
+import numpy as np
+
+from whoknows.learning.arrays import NONE, Bools, Floats, Ints
+from whoknows.learning.doubt import Doubt
+from whoknows.learning.plan import Choice, Plan
+from whoknows.learning.settings import LearningSettings
+from whoknows.learning.strategies.base import Strategy
+from whoknows.simulation.offline import OfflineProject
+
+# A plan is made this many times for each answer an item: it lags as it would behind a busy crowd.
+PLANS = 20
+
+
+@dataclass(frozen=True)
+class Recording:
+    """Items, and the answers that real labelers gave, as columns. It holds no truth."""
+
+    features: Floats
+    n_classes: int
+    item: Ints
+    labeler: Ints
+    label: Ints
+    """NONE for a plain "I don't know"."""
+    sure: Bools
+    confidence: Floats
+    """NaN where none was stated."""
+
+    def shuffled(self, seed: int) -> list[list[int]]:
+        """For each item, the rows of its answers in the order in which they are drawn."""
+        rows: list[list[int]] = [[] for _ in self.features]
+        for row in np.random.default_rng(seed).permutation(len(self.item)).tolist():
+            rows[self.item[row]].append(row)
+        return rows
+
+
+class Stage(NamedTuple):
+    """A plan, and how many answers had been drawn for it."""
+
+    answers: int
+    plan: Plan
+
+
+def replay(
+    recording: Recording, strategy: Strategy, budget: int, settings: LearningSettings
+) -> Iterator[Stage]:
+    """Yield each plan, until `budget` answers are drawn or the strategy wants no more.
+
+    The strategy cannot choose who answers, so it plans for a stranger: one more labeler, who has
+    no record and never gets one.
+    """
+    stranger, waiting = int(recording.labeler.max()) + 1, recording.shuffled(settings.seed)
+    project = OfflineProject(
+        recording.features,
+        recording.n_classes,
+        strategy,
+        prices=[1.0] * (stranger + 1),
+        settings=settings,
+    )
+    for item, rows in enumerate(waiting):
+        if not rows:
+            project.skip(stranger, Choice(item))
+    while True:
+        drawn = len(project.history)
+        size = min(ceil(len(waiting) / PLANS), budget - drawn)
+        yield Stage(drawn, project.learn([stranger] if size else [], size))
+        while choice := project.ask(stranger):
+            row = waiting[choice.item].pop(0)
+            stated = float(recording.confidence[row])
+            doubt = None if np.isnan(stated) else Doubt(confidence=stated)
+            labeler, label = int(recording.labeler[row]), int(recording.label[row])
+            project.answer(labeler, choice, label, bool(recording.sure[row]), doubt)
+            if not waiting[choice.item]:
+                project.skip(stranger, choice)
+        if len(project.history) == drawn:
+            return
+
+
+def accuracy(label: Ints, truth: Ints) -> float:
+    """The share of right labels among the items that have a truth. No label is a wrong one."""
+    return float(np.mean((label == truth)[truth != NONE]))
