@@ -1,10 +1,10 @@
 """`whoknows worker` starts this. Its arguments are the queues to serve, by default all."""
 
-import logging
 import os
 import sys
 import warnings
 
+from billiard.util import get_logger
 from celery import signals
 from celery.exceptions import CPendingDeprecationWarning
 
@@ -16,7 +16,7 @@ from whoknows_workers.app import create_app
 
 def adopt_logging(**_: object) -> None:
     """Undo what Celery does to logging as it starts, so that all it says goes through ours."""
-    logging.getLogger("multiprocessing").propagate = True
+    get_logger().propagate = True
     warnings.filterwarnings("ignore", category=CPendingDeprecationWarning)
 
 
@@ -25,7 +25,7 @@ logs.configure(settings)
 signals.setup_logging.connect(adopt_logging)  # With a receiver, Celery adds no handlers.
 signals.celeryd_after_setup.connect(adopt_logging)
 os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # It only says that it stops.
-os.nice(10)  # On a machine that it shares with the API, labelers come first.
+os.nice(5)  # On a machine that it shares with the API, labelers come first.
 
 create_app(settings).worker_main(
     [

@@ -7,6 +7,7 @@ import numpy as np
 import typer
 from PIL import Image
 from sklearn.datasets import load_digits
+from threadpoolctl import threadpool_limits
 
 from whoknows.client import Operator
 from whoknows.learning.arrays import Bools, Floats, Ints
@@ -26,7 +27,8 @@ class Digits:
     def __init__(self, operator: Operator) -> None:
         pixels, digit = load_digits(return_X_y=True)
         self.data = Dataset.of(pixels / 16, digit)
-        self.crowd = load_crowd("honest").hire(Task(self.data, self.data))
+        with threadpool_limits(1):  # The fits are tiny, and idle threads spin on a busy machine.
+            self.crowd = load_crowd("honest").hire(Task(self.data, self.data))
         self.row_of = {f"{row:04}.png": row for row in range(len(digit))}
         self.project = operator.create_project("Digits", self.data.classes, guidelines=GUIDELINES)
         typer.echo(f"Importing {len(digit):,} handwritten digits, without their labels")
