@@ -25,6 +25,8 @@ if TYPE_CHECKING:
 # What fits a few screens. The JSON has the rest.
 MOST_LABELERS, MOST_ROWS = 40, 10
 NOTHING = "-"
+# One request waits 25 s, and a large project's first report can take longer.
+WAITS = 4
 
 
 def report(
@@ -42,7 +44,9 @@ def report(
     if item is not None:
         history = found.item(item)
         return typer.echo(history.model_dump_json(indent=2)) if as_json else _print_item(history)
-    made = found.report()
+    for _ in range(WAITS):
+        if not (made := found.report()).stale:
+            break
     if made.stale:
         cause = "; ".join(found.status().errors.values()) or "the workers are busy, or none runs"
         if made.computed_at is None:
@@ -69,7 +73,7 @@ def print_report(report: "Report") -> None:
     )
     _section(
         "Areas and mistakes",
-        ["labeler", "", ""],
+        ["labeler", "finding", "where"],
         [row for labeler in labelers for row in _traits(labeler)],
         MOST_LABELERS,
     )
@@ -117,7 +121,11 @@ def _traits(labeler: "LabelerReport") -> Iterator[Sequence[str]]:
     mistakes = [cell for cell in labeler.confusion if cell.truth != cell.label and cell.count > 2]
     if mistakes and not labeler.flagged:
         worst = max(mistakes, key=lambda cell: cell.count)
-        yield labeler.id, "mistakes", f"{worst.truth} for {worst.label} ({worst.count:,} times)"
+        yield (
+            labeler.id,
+            "confuses",
+            f"says {worst.label} for {worst.truth} ({worst.count:,} times)",
+        )
 
 
 def _print_item(item: "LabelledItem") -> None:

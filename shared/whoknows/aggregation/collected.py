@@ -11,6 +11,7 @@ import numpy as np
 
 from whoknows.errors import InvalidInput
 from whoknows.formats import ForeignAnswer, Reading
+from whoknows.formats.names import listed
 from whoknows.items import Item
 from whoknows.learning.arrays import Ints
 
@@ -32,6 +33,8 @@ class Collected:
     label: Coded
     detailed: dict[int, ForeignAnswer] = field(default_factory=dict)
     """By position, the answers that say more than a sure label or "I don't know"."""
+    wide: bool = False
+    """Whether each labeler was a column."""
 
 
 @dataclass(frozen=True)
@@ -53,13 +56,26 @@ def collect_answers(reading: Reading) -> Collected:
         items.append(item_of[item])
         labelers.append(labeler_of[labeler])
         labels.append(label_of[label or ""])
-    return Collected(
+    collected = Collected(
         row=np.array(rows),
         item=Coded(np.array(items), list(item_of)),
         labeler=Coded(np.array(labelers), list(labeler_of)),
         label=Coded(np.array(labels), list(label_of)),
         detailed=detailed,
+        wide=reading.layout.format.endswith("(cleanlab)"),
     )
+    if collected.wide:
+        _refuse_long(collected)
+    return collected
+
+
+def _refuse_long(collected: Collected) -> None:
+    """A table of one answer a row is read as wide if its labeler column was not recognised."""
+    if len(np.unique(collected.row)) > len(collected.item.names):
+        raise InvalidInput(
+            f"An item has several rows, but no column among {listed(collected.labeler.names)} is "
+            "known to say who answered. Name it with the labeler option."
+        )
 
 
 def collect_items(reading: Reading, load_image: Callable[[str], bytes] | None = None) -> Pool:

@@ -1,16 +1,14 @@
 """From collected answers, which go by name, to the snapshot that learning reads."""
 
-from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 import msgspec
 import numpy as np
 
-from whoknows import limits
+from whoknows.aggregation.classes import find_classes
 from whoknows.aggregation.collected import Collected, Pool
-from whoknows.errors import InvalidInput, TooLarge
-from whoknows.formats.cells import class_speller
+from whoknows.errors import InvalidInput
 from whoknows.formats.names import listed
 from whoknows.learning.arrays import NONE, Bools, Floats, Ints
 from whoknows.learning.doubt import Doubt, to_confidence
@@ -33,14 +31,14 @@ def index(
 ) -> Indexed:
     """Where `classes` is empty, they are the labels that occur."""
     given = [item.label or "" for item in pool.items]
-    classes, class_of = _classes([*collected.label.names, *given], classes)
+    classes, class_of = find_classes(collected, given, classes)
     label = np.array([class_of[name] for name in collected.label.names])[collected.label.codes]
     ids, item = _items(collected, pool)
     answers, excluded = _answers(collected, item, label, len(classes))
 
     pair = item.astype(np.int64) * len(collected.labeler.names) + answers.labeler
     repeated = _repeated(np.where(excluded, -1 - answers.ordinal, pair))
-    notes = []
+    notes = [f"The classes are {listed(classes)}."]
     if excluded.any():
         notes.append(f"Answers marked as excluded are left out: {excluded.sum():,}.")
     if repeated.any():
@@ -65,37 +63,17 @@ def index(
     return Indexed(snapshot, ids, collected.labeler.names, classes, notes)
 
 
-def _classes(labels: Sequence[str], stated: Sequence[str]) -> tuple[list[str], dict[str, int]]:
-    """The classes, and the index of each label among them."""
-    seen = set(labels) - {""}
-    classes = list(dict.fromkeys(stated))
-    if not classes:
-        classes = sorted(name for name in seen if not (name[-2:] == ".0" and name[:-2] in seen))
-        spellings = Counter(name.casefold() for name in classes)
-        if alike := [name for name in classes if spellings[name.casefold()] > 1]:
-            raise InvalidInput(
-                f"The labels {listed(sorted(alike, key=str.casefold))} differ only in letter case. "
-                "List the classes (--class, once for each) to say whether they are the same."
-            )
-    if not classes:
-        raise InvalidInput('No answer names a class: each is "I don\'t know".')
-    if len(classes) > limits.CLASSES:
-        raise TooLarge(
-            f"There are {len(classes):,} different labels, and the limit is {limits.CLASSES:,}. "
-            "Is the right column read as the label?"
-        )
-    spell, position = class_speller(classes), {name: at for at, name in enumerate(classes)}
-    if strange := sorted(name for name in seen if spell(name) not in position):
-        raise InvalidInput(f"The classes {listed(classes)} do not include {listed(strange)}.")
-    return classes, {name: position[spell(name)] for name in seen} | {"": NONE}
-
-
 def _items(collected: Collected, pool: Pool) -> tuple[Sequence[str], Ints]:
     """Every item's id, and each answer's item among them."""
     codes, names = collected.item
     if not pool.items:
         return names, codes
-    position = {item.id: at for at, item in enumerate(pool.items)}
+    ids = [item.id for item in pool.items]
+    position = {id: at for at, id in enumerate(ids)}
+    if names[0] not in position and pool.items[0].image:
+        # An image's id derives from its content, but answers know it by its file's name.
+        ids = [str((item.meta or {}).get("file", item.id)) for item in pool.items]
+        position = {id: at for at, id in enumerate(ids)}
     item = np.array([position.get(name, NONE) for name in names])[codes]
     if (item == NONE).any():
         at = int((item == NONE).argmax())
@@ -103,7 +81,7 @@ def _items(collected: Collected, pool: Pool) -> tuple[Sequence[str], Ints]:
             f"Row {collected.row[at]} of the answers: there is no item {names[codes[at]]!r:.80} "
             f"among the items, whose ids are {listed(position, 3)}."
         )
-    return list(position), item
+    return ids, item
 
 
 def _answers(

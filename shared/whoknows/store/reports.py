@@ -96,10 +96,10 @@ def read_report(project: Project, asked: Head) -> Report:
 
 def read_map(project: Project, asked: Head, member: MemberRecord | None) -> KnowledgeMap:
     if not (packed := project.redis.get(project.key("map"))):
-        layer = member and LabelerMap(id=member.id, b_plus=[], b_minus=[], knows=[])
+        layer = _layer(project, Chart(), member) if member else None
         return KnowledgeMap(stale=_stale(asked, 0), classes=asked.classes.names, labeler=layer)
     stored = decode(packed, type=_StoredMap)
-    layer = member and _layer(project, stored.chart, member)
+    layer = _layer(project, stored.chart, member) if member else None
     head = projects.read(project)
     if layer and head.counts.reported > stored.stamp.version:
         return read_map(project, asked, member)  # The layer may belong to a newer map.

@@ -25,8 +25,9 @@ from whoknows.learning.snapshot import Snapshot
 STEP, REACH = 0.25, 10
 LOG_ODDS = np.arange(-REACH, REACH + STEP, STEP)
 # The consensus may be too sure of itself or too shy, and may share some of a labeler's mistakes.
-# The interval allows for each: a factor on the log odds, and the share of mistakes that pass.
-MISGIVINGS = ((0.7, 0), (1.0, 0), (1.4, 0), (1.0, 0.15))
+# The interval allows for each: a factor on the log odds, and the share of a careful labeler's
+# mistakes that pass. A careless one's are its own.
+MISGIVINGS = ((0.7, 0), (1.0, 0), (1.4, 0), (1.0, 0.3))
 # Finest near 0 and 1, where a long record's interval is narrowest.
 EDGES = np.sin(np.linspace(0, np.pi / 2, 401)) ** 2
 # The others name an item's class, for the confusion matrix, where they are this sure of it.
@@ -111,7 +112,7 @@ def _estimates(counts: Ints) -> list[Estimate]:
     for temper, shared in MISGIVINGS:
         support = expit(temper * LOG_ODDS[1:-1])
         if_right = np.r_[0, support, 1][:, None]
-        if_wrong = np.r_[1, (1 - shared) * (1 - support) + shared * support, 0][:, None]
+        if_wrong = 1 - if_right + shared * grid * np.r_[0, 2 * support - 1, 0][:, None]
         fit = counts @ np.log(grid * if_right + (1 - grid) * if_wrong)
         weights = np.exp(np.maximum(fit - fit.max(axis=1, keepdims=True), -60)) * np.diff(EDGES)
         belief += weights / weights.sum(axis=1, keepdims=True) / len(MISGIVINGS)

@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 import numpy as np
-from scipy.sparse import csr_array, triu
+from scipy.sparse import coo_array, csr_array
 
 from whoknows.learning.arrays import Floats, Ints, highest
 from whoknows.learning.reports.findings import Pair
@@ -57,7 +57,7 @@ def pairs(ratings: Ratings) -> list[Pair]:
     table = csr_array((label + 1, (labeler, item)))[busiest]
     table.sort_indices()
     rated = table.astype(bool).astype(np.int32)
-    overlap = triu(rated @ rated.T, k=1, format="coo")
+    overlap = coo_array(np.triu(csr_array(rated @ rated.T).toarray(), 1))
 
     found = []
     for at in np.lexsort((overlap.col, overlap.row, -overlap.data))[:MAX_PAIRS]:

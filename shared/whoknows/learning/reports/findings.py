@@ -6,8 +6,8 @@ from whoknows.learning.plan import Estimate
 
 
 class Area(Struct, frozen=True, array_like=True):
-    label: int
-    """Its typical class, or NONE."""
+    labels: list[int]
+    """The one or two classes that most of it has, if any do."""
     words: list[str]
     share: float
 

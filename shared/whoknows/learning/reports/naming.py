@@ -4,7 +4,6 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
-from whoknows.learning.arrays import NONE
 from whoknows.learning.plan import Estimate
 from whoknows.learning.reports.findings import Area, Findings, Profile, Standing
 from whoknows.schemas.reports import Report
@@ -20,7 +19,7 @@ class Names(NamedTuple):
 def area_names(areas: Sequence[Area], classes: Sequence[str]) -> list[str]:
     """Such as "card: lost, stolen". Areas that would share a name are numbered."""
     names = [
-        ": ".join(filter(None, ["" if a.label == NONE else classes[a.label], ", ".join(a.words)]))
+        ": ".join(filter(None, [" / ".join(classes[k] for k in a.labels), ", ".join(a.words)]))
         or "area"
         for a in areas
     ]
@@ -28,7 +27,7 @@ def area_names(areas: Sequence[Area], classes: Sequence[str]) -> list[str]:
     for at, name in enumerate(names):
         seen[name] += 1
         if totals[name] > 1:
-            names[at] = f"{name} ({seen[name]})"
+            names[at] = f"{name} #{seen[name]}"
     return names
 
 

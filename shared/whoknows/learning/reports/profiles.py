@@ -39,8 +39,8 @@ def profiles(snapshot: Snapshot, checks: Checks, agreeing: Floats, area: Ints) -
 
     chance = _means(labeler[sure], checks.shares[answers.label[sure]])
     agreement, seconds = _means(labeler[sure], agreeing), _medians(labeler, answers.seconds)
-    cells = min(max(CELLS // max(np.count_nonzero(n_all), 1), FEWEST_CELLS), MOST_CELLS)
-    confusion = _confusion(answers, checks.truth, snapshot.n_classes, int(cells))
+    cells = min(max(CELLS // max(n - n_all.count(0), 1), FEWEST_CELLS), MOST_CELLS)
+    confusion = _confusion(answers, checks.truth, snapshot.n_classes, cells)
     return [
         Profile(
             labeler=j,

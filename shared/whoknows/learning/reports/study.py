@@ -1,5 +1,7 @@
 """Putting a report together."""
 
+from collections import Counter
+
 import numpy as np
 
 from whoknows.learning.arrays import NONE, Ints
@@ -29,7 +31,7 @@ def study(snapshot: Snapshot, consensus: Consensus, labels: Labels, atlas: Atlas
     else:
         # With nothing to tell items apart by, each class is an area.
         sizes = np.bincount(labels.label[labels.label != NONE], minlength=snapshot.n_classes)
-        areas = [Area(k, [], size / snapshot.n_items) for k, size in enumerate(sizes.tolist())]
+        areas = [Area([k], [], size / snapshot.n_items) for k, size in enumerate(sizes.tolist())]
         area = np.where(answers.label == NONE, labels.label[answers.item], checks.truth)
 
     return Findings(
@@ -44,10 +46,12 @@ def study(snapshot: Snapshot, consensus: Consensus, labels: Labels, atlas: Atlas
 
 
 def _mapped_areas(atlas: Atlas, label: Ints) -> list[Area]:
-    """An area's typical class is the one that most of its landmarks have."""
     areas, area, label = [], np.array(atlas.area), label[atlas.items]
     for number, words in enumerate(atlas.words):
-        counts = np.bincount(label[area == number] - NONE)
-        typical = int(counts.argmax()) + NONE if 2 * counts.max() > counts.sum() else NONE
-        areas.append(Area(typical, words, int(counts.sum()) / len(area)))
+        within = label[area == number]
+        leading = Counter(within[within != NONE].tolist()).most_common(2)
+        for first in (leading[:1], leading, []):
+            if 2 * sum(count for _, count in first) > len(within):
+                break
+        areas.append(Area([k for k, _ in first], words, len(within) / len(area)))
     return areas

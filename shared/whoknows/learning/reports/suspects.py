@@ -1,43 +1,52 @@
 """The labels that are most likely to be wrong."""
 
+from collections.abc import Iterator
 from dataclasses import fields, replace
 
 import numpy as np
 
-from whoknows.learning.arrays import NONE, Ints, highest
+from whoknows.learning.arrays import NONE, Floats, Ints, highest
 from whoknows.learning.consensus import Consensus, fit_consensus
 from whoknows.learning.plan import Labels, Source
 from whoknows.learning.reports.findings import Suspect
 from whoknows.learning.snapshot import Answers, Purpose, Snapshot, Verdict
 
-MOST, LEAST_DOUBT = 100, 0.1
+MOST, LEAST_DOUBT = 100, 0.2
+# No import is trusted further than the best-known test sets, of whose labels 3% are wrong
+# (Northcutt, Athalye and Mueller 2021).
+LEAST_ERRORS = 0.03
 
 
 def suspects(snapshot: Snapshot, consensus: Consensus, labels: Labels) -> list[Suspect]:
     """Among the crowd's labels and the given ones. A reviewer's decision is final."""
     counts = np.bincount(snapshot.answers.item, minlength=snapshot.n_items)
-    crowd = np.flatnonzero((labels.source == Source.CROWD) & (snapshot.known == NONE))
-    found = _doubted(consensus, crowd, labels.label, counts, known=False)
+
+    def doubted(items: Ints, label: Ints, posterior: Floats, known: bool) -> Iterator[Suspect]:
+        doubt = 1 - posterior[np.arange(len(items)), label]
+        for at in highest(MOST, doubt):
+            if doubt[at] >= LEAST_DOUBT:
+                item, own, chance = int(items[at]), int(label[at]), round(float(doubt[at]), 4)
+                other = next(int(k) for k in np.argsort(-posterior[at]) if k != own)
+                yield Suspect(item, own, known, chance, other, int(counts[item]))
+
+    crowd = ((labels.source == Source.CROWD) & (snapshot.known == NONE))[consensus.items]
+    items = consensus.items[crowd]
+    found = list(doubted(items, labels.label[items], consensus.posterior[crowd], False))
     given = np.flatnonzero((snapshot.known != NONE) & (snapshot.reviewed == NONE))
-    if len(given):
-        sceptic = fit_consensus(_as_answers(snapshot, given))
-        found += _doubted(sceptic, given, snapshot.known, counts, known=True)
+    if len(given) and snapshot.n_classes > 1:
+        found += doubted(given, snapshot.known[given], _questioned(snapshot, given), True)
     return sorted(found, key=lambda suspect: -suspect.doubt)[:MOST]
 
 
-def _doubted(
-    consensus: Consensus, items: Ints, label: Ints, counts: Ints, *, known: bool
-) -> list[Suspect]:
-    items, _, slots = np.intersect1d(items, consensus.items, True, return_indices=True)
-    doubt = 1 - consensus.posterior[slots, label[items]]
-    found = []
-    for at in highest(MOST, doubt):
-        if doubt[at] >= LEAST_DOUBT:
-            item, own = int(items[at]), int(label[items[at]])
-            other = next(int(k) for k in np.argsort(-consensus.posterior[slots[at]]) if k != own)
-            chance = round(float(doubt[at]), 4)
-            found.append(Suspect(item, own, known, chance, other, int(counts[item])))
-    return found
+def _questioned(snapshot: Snapshot, given: Ints) -> Floats:
+    """The posterior of these items, were their given labels as fallible as an answer."""
+    consensus, label = fit_consensus(_as_answers(snapshot, given)), snapshot.known[given]
+    kept = consensus.posterior[np.searchsorted(consensus.items, given), label]
+    errors = max(LEAST_ERRORS, 1 - float(kept.mean()))
+    posterior = consensus.left_out(len(snapshot.answers) + np.arange(len(given)))
+    posterior[np.arange(len(given)), label] *= (1 - errors) / errors * (snapshot.n_classes - 1)
+    posterior /= posterior.sum(axis=1, keepdims=True)
+    return posterior
 
 
 def _as_answers(snapshot: Snapshot, given: Ints) -> Snapshot:

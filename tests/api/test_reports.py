@@ -1,0 +1,178 @@
+"""The report and the map, through the real API and the real tasks."""
+
+import time
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+from tests.support import eventually, texts, truth
+
+from whoknows.errors import NotFound
+from whoknows.learning.strategies import STRATEGIES
+from whoknows.store import projects
+
+
+@pytest.fixture
+def give(quiet, tmp_path):
+    """Imports answers, each an item, a labeler and a label, and lets the project learn."""
+
+    def give(project, answers):
+        path = tmp_path / "answers.csv"
+        path.write_text("item,labeler,label\n" + "".join(",".join(a) + "\n" for a in answers))
+        address = f"/v1/projects/{project.id}/imports?filename=answers.csv"
+        quiet.request("POST", address, content=path.read_bytes()).raise_for_status()
+        assert quiet.learn(project).answers
+
+    return give
+
+
+@pytest.fixture
+def refresh(quiet):
+    """Does what a worker would, until the report is fresh."""
+
+    def refresh(project):
+        quiet.learn(project)
+        eventually(lambda: not project.report(wait=0).stale or quiet.run("report", project), 20)
+        assert not project.status().errors
+        return project.report(wait=0)
+
+    return refresh
+
+
+def crowd(count):
+    """Ann and Bob are right, Cy knows only cats, and Dee says cat and dog in turns of two."""
+    for n in range(count):
+        item = f"i{n}"
+        yield from ((item, name, truth(item)) for name in ("ann", "bob"))
+        yield item, "cy", "cat" if truth(item) == "cat" else ""
+        yield item, "dee", ("cat", "dog")[n // 2 % 2]
+
+
+def test_two_labelers_agreement_and_kappa(make_project, give, refresh):
+    project = make_project(4, classes=("a", "b"))
+    labels = {"one": "aabb", "two": "abbb"}
+    give(project, [(f"i{n}", who, labels[who][n]) for who in labels for n in range(4)])
+    report = refresh(project)
+    (pair,) = report.pairs
+    assert (pair.first, pair.second, pair.items) == ("one", "two", 4)
+    assert (pair.agreement, pair.kappa, report.agreement) == (0.75, 0.5, 0.75)
+    assert report.alpha == pytest.approx(8 / 15)
+
+
+def test_a_crowd_is_told_apart_and_mapped(make_project, give, refresh):
+    project = make_project(100, strategy="crowd")
+    give(project, crowd(80))
+    ann, _, cy, dee = refresh(project).labelers
+    assert ann.accuracy.low > 0.85
+    assert dee.accuracy.low < 0.5 < dee.accuracy.high
+    assert (ann.flagged, dee.flagged, cy.dont_know_rate) == (False, True, 0.5)
+    assert {(c.truth, c.label, c.count) for c in ann.confusion} == {
+        ("cat", "cat", 40),
+        ("dog", "dog", 40),
+    }
+    assert {area.name[:4] for area in cy.strong} == {"cat:"}
+    assert {area.name[:4] for area in cy.weak} == {"dog:"}
+
+    found = project.map("cy")
+    assert [found.classes[label] for label in found.label] == list(map(truth, found.item))
+    assert found.answers == [4] * 80 + [0] * 20
+    known = project.knowledge_base("cy")
+    assert [found.item[at] for at in found.labeler.b_plus] == known.b_plus
+    assert [found.item[at] for at in found.labeler.b_minus] == known.b_minus
+    assert [p > 0.5 for p in found.labeler.knows] == [truth(id) == "cat" for id in found.item]
+    with pytest.raises(NotFound, match="nobody"):
+        project.map("nobody")
+
+
+@pytest.mark.parametrize("strategy", STRATEGIES)
+def test_every_strategy_reports_before_and_after_answers(strategy, make_project, give, refresh):
+    project = make_project(3, strategy=strategy)
+    project.add_labeler("new")
+    assert refresh(project).labelers == []
+    before = project.map("new")
+    assert (before.known, before.labeler.knows) == ([0.5] * 3, [0.5] * 3)
+
+    give(project, crowd(3))
+    assert [labeler.answers for labeler in refresh(project).labelers] == [3] * 4
+    after = project.map()
+    assert (after.item, after.x, after.y) == (before.item, before.x, before.y)
+
+
+def test_an_empty_project_has_nothing_to_wait_for(make_project):
+    project = make_project(0)
+    assert not project.report().stale
+    assert project.map().item == []
+
+
+def test_items_without_features_have_a_report_and_no_points(make_project, give, refresh):
+    project = make_project(
+        [{"id": f"i{n}", "audio": f"https://clips.example/{n}.mp3"} for n in range(40)]
+    )
+    give(project, crowd(40))
+    cy = refresh(project).labelers[2]
+    assert ([a.name for a in cy.strong], [a.name for a in cy.weak]) == (["cat"], ["dog"])
+    assert project.map("cy").labeler.knows == project.map().item == []
+
+
+def test_a_wrong_given_label_is_suspected(make_project, refresh):
+    items = [item | {"label": truth(item["id"])} for item in texts(100)]
+    items[7]["label"] = "cat"
+    (suspect,) = refresh(make_project(items)).suspects
+    assert (suspect.item, suspect.label, suspect.alternative) == ("i7", "cat", "dog")
+    assert suspect.known
+
+
+def test_stored_reports_follow_erasing_merging_and_deleting(quiet, make_project, give, refresh):
+    project = make_project(20, classes=("bird", "cat", "dog"), strategy="crowd")
+    give(project, crowd(20))
+    refresh(project)
+    nameless = project.erase_name("ann").id
+    project.merge_classes("bird", "cat")
+    project.change_class("dog", rename_to="hound")
+
+    old = project.report(wait=0)
+    assert old.stale
+    for report in (old, refresh(project)):
+        assert report.labelers[0].id == report.pairs[0].first == nameless
+        assert {cell.truth for cell in report.labelers[0].confusion} == {"cat", "hound"}
+    assert project.map().label[2:4] == [0, 1]
+
+    stored = quiet.store.project(project.id)
+    assert not any(b"ann" in stored.redis.get(stored.key(s)) for s in ("report", "map"))
+    project.delete()
+    assert stored.redis.keys(f"*{project.id}*") == []
+
+
+def test_a_request_waits_for_the_plan_and_then_the_report(quiet, make_project):
+    project = make_project(3)
+    assert project.report(wait=0).computed_at is None
+    assert project.report(wait=0.1).stale
+    with ThreadPoolExecutor() as threads:
+        waiting = threads.submit(project.map)
+        quiet.learn(project)
+        eventually(lambda: waiting.done() or quiet.run("report", project))
+    assert (waiting.result().stale, len(waiting.result().item)) == (False, 3)
+
+
+def test_polling_leaves_the_workers_their_rest(quiet, make_project, refresh, monkeypatch):
+    monkeypatch.setattr("whoknows.store.reports.REST", 10**6)
+    project = make_project(3)
+    now = quiet.store.now
+    monkeypatch.setattr(quiet.store, "now", lambda: time.sleep(0.002) or now())
+    first = refresh(project)
+    project.add_labeler("new")
+    quiet.learn(project)
+    project.report(wait=0)
+    quiet.run("report", project)
+    again = project.report(wait=0)
+    assert (again.stale, again.computed_at) == (True, first.computed_at)
+    assert not projects.read(quiet.store.project(project.id)).pending
+
+
+@pytest.mark.parametrize("route", ["report", "map"])
+def test_only_the_operator_may_look(route, quiet, make_project):
+    project = make_project(0)
+    reviewer = project.add_labeler("reviewer", role="reviewer").token
+    for token, status in (("", 401), (reviewer, 403)):
+        assert (
+            quiet.request("GET", f"/v1/projects/{project.id}/{route}", token).status_code == status
+        )

@@ -1,0 +1,76 @@
+import csv
+import json
+
+import pytest
+from PIL import Image
+from tests.support import cli, texts, truth
+from typer.testing import CliRunner
+
+from whoknows.errors import InvalidInput
+from whoknows_services.cli import app
+
+
+def run(*args):
+    return CliRunner().invoke(app, ["aggregate", *map(str, args)], catch_exceptions=False)
+
+
+def rows(path):
+    return list(csv.reader(path.read_text().splitlines()))
+
+
+def test_the_command_writes_labels_and_reports(tmp_path):
+    answers, out, report = (tmp_path / name for name in ("a.csv", "labels.csv", "report.json"))
+    lines = [f"{n};{who};{'=cat' if n % 2 else 'dog'}" for n in range(20) for who in ("ann", "bob")]
+    answers.write_text("\n".join(["Task;Worker;Label", *lines, "007;ann;"]), encoding="utf-8-sig")
+    done = cli("aggregate", "--answers", answers, "--out", out, "--report", report)
+    assert done.returncode == 0, done.stderr
+    written = rows(out)
+    assert written[0][:3] == ["item", "label", "confidence"]
+    assert [row[:2] for row in written[1:3]] == [["0", "dog"], ["1", "'=cat"]]
+    assert written[-1] == ["007", "", "", "", "false", "1"]
+    assert "Krippendorff's alpha: 1.00" in done.stdout
+    assert [labeler["id"] for labeler in json.loads(report.read_text())["labelers"]] == [
+        "ann",
+        "bob",
+    ]
+
+
+def test_label_studios_export_brings_its_items(tmp_path):
+    def annotation(id):
+        choice = {"type": "choices", "from_name": "pet", "value": {"choices": [truth(id)]}}
+        return {"completed_by": 1, "result": [choice]}
+
+    tasks = [
+        {
+            "id": n,
+            "data": {"text": item["text"]},
+            "annotations": [annotation(item["id"])] * (n < 50),
+        }
+        for n, item in enumerate(texts(60))
+    ]
+    (export := tmp_path / "export.json").write_text(json.dumps(tasks))
+    run("--answers", export, "--out", out := tmp_path / "labels.jsonl")
+    labels = list(map(json.loads, out.read_text().splitlines()))
+    assert [row["label"] for row in labels] == ["cat", "dog"] * 30
+    assert labels[-1]["source"] == "model"
+
+
+def test_a_folder_of_images_is_learned_from(tmp_path):
+    (folder := tmp_path / "pictures").mkdir()
+    for n in range(24):
+        colour = (200 + n, 0, 0) if n % 2 else (0, 0, 200 + n)
+        Image.new("RGB", (16, 16), colour).save(folder / f"{n:02}.png")
+    lines = [f"{n:02}.png,{who},{'red' if n % 2 else 'blue'}" for n in range(20) for who in "ab"]
+    (answers := tmp_path / "a.csv").write_text("\n".join(["item,labeler,label", *lines]))
+    run("--answers", answers, "--items", folder, "--out", out := tmp_path / "labels.csv")
+    assert [row[1] for row in rows(out)[1:]] == ["blue", "red"] * 12
+
+
+def test_no_file_is_lost_to_a_mistake(tmp_path):
+    (answers := tmp_path / "a.csv").write_text(content := "item,labeler,label\nx,,cat\n")
+    (out := tmp_path / "labels.csv").write_text("earlier")
+    with pytest.raises(InvalidInput, match="would be overwritten"):
+        run("--answers", answers, "--out", answers)
+    with pytest.raises(InvalidInput, match="Row 2"):
+        run("--answers", answers, "--out", out)
+    assert (answers.read_text(), out.read_text()) == (content, "earlier")

@@ -1,0 +1,72 @@
+from itertools import permutations
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from sklearn.metrics import cohen_kappa_score
+
+from whoknows.learning.reports import agreement as module
+from whoknows.learning.reports.agreement import (
+    Ratings,
+    agreement,
+    cohens_kappa,
+    krippendorffs_alpha,
+    pairs,
+)
+
+
+def ratings(*rows):
+    """A string for each labeler, with a digit or a dot for each item."""
+    cells = [(i, j, int(c)) for j, row in enumerate(rows) for i, c in enumerate(row) if c != "."]
+    return Ratings(*np.array(cells, int).reshape(-1, 3).T)
+
+
+def alpha(*rows):
+    rated = ratings(*rows)
+    return krippendorffs_alpha(rated.label, agreement(rated))
+
+
+def test_alpha_of_krippendorffs_worked_examples():
+    # "Computing Krippendorff's Alpha-Reliability" (2011): binary, and nominal with gaps.
+    assert alpha("0100000010", "1110010000") == pytest.approx(0.095, abs=5e-4)
+    four = ("123321412...", "1233224125.3", ".3332342251.", "12332441251.")
+    assert alpha(*four) == pytest.approx(0.743, abs=5e-4)
+
+
+def test_kappa_of_a_table_worked_by_hand():
+    # 35 of 50 agree. By chance, 0.5 · 0.6 + 0.5 · 0.4 would.
+    first, second = np.repeat([[1, 1, 0, 0], [1, 0, 1, 0]], [20, 5, 10, 15], axis=1)
+    assert cohens_kappa(first, second) == pytest.approx(0.4)
+
+
+def test_there_is_no_figure_without_overlap_or_without_variety():
+    assert alpha() is alpha("1.", ".2") is alpha("11", "11") is None
+    assert pairs(ratings("1.", ".2")) == []
+    assert pairs(ratings("11", "11"))[0].kappa is None
+
+
+@given(st.lists(st.text("012.", min_size=6, max_size=6), min_size=2, max_size=4))
+def test_alpha_follows_its_definition(rows):
+    units = [
+        unit for column in zip(*rows, strict=True) if (unit := "".join(column).replace(".", ""))[1:]
+    ]
+    values = "".join(units)
+    if len(set(values)) < 2:
+        assert alpha(*rows) is None
+        return
+    observed = sum((a != b) / (len(u) - 1) for u in units for a, b in permutations(u, 2))
+    expected = sum(a != b for a, b in permutations(values, 2)) / (len(values) - 1)
+    assert alpha(*rows) == pytest.approx(1 - observed / expected)
+
+
+def test_the_pairs_that_share_most_have_scikit_learns_kappa(monkeypatch):
+    monkeypatch.setattr(module, "MAX_PAIRS", 4)
+    rng = np.random.default_rng(0)
+    table = np.where(rng.random((6, 80)) < 0.4, -1, rng.integers(3, size=(6, 80)))
+    found = pairs(ratings(*("".join(map(str, row)).replace("-1", ".") for row in table)))
+    overlaps = np.triu((table >= 0).astype(int) @ (table >= 0).T, 1)
+    assert [pair.items for pair in found] == sorted(overlaps.ravel(), reverse=True)[:4]
+    for pair in found:
+        both = table[[pair.first, pair.second]]
+        assert pair.kappa == pytest.approx(cohen_kappa_score(*both[:, (both >= 0).all(axis=0)]))
