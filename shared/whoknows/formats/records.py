@@ -19,6 +19,7 @@ _WRAPPERS: Final = ("items", "data", "records", "rows", "tasks", "examples", "re
 """The keys under which an object holds its list. The first is the REST body's."""
 _BLOCK: Final = 1 << 16
 _VISIBLE: Final = re.compile(r"\S")
+_SURROGATE: Final = re.compile(r"[\ud800-\udfff]")
 _decode_at: Final = json.JSONDecoder().raw_decode
 
 
@@ -161,6 +162,8 @@ def as_sheet(format: str, records: Records) -> Sheet:
         if len(seen) > COLUMNS:
             raise TooLarge(f"By row {number} the file has over {COLUMNS:,} different keys.")
     names = list(seen)
+    if broken := next(filter(_SURROGATE.search, names), None):
+        raise InvalidInput(f"The key {broken!r:.60} holds half of a Unicode surrogate pair.")
 
     def rows() -> Iterator[Row]:
         return ((number, list(map(record.get, names))) for number, record in records() if record)

@@ -1,0 +1,112 @@
+"""Good files of every kind, damaged at random. Each is read, or refused with a message."""
+
+import io
+import json
+import os
+import re
+import zipfile
+from contextlib import suppress
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from whoknows import formats
+from whoknows.errors import InvalidInput, TooLarge
+from whoknows.formats import ForeignAnswer, ItemRecord, Table
+from whoknows.items import Item
+
+# Raise it for a longer search.
+EXAMPLES = int(os.environ.get("FUZZ_EXAMPLES", 20))
+
+TOKEN = re.compile(rb'"[^"\n]*"|[\w.+-]+|.', re.DOTALL)
+ODD = [
+    *b'null true [] {} [[]] [{}] {"a":[]} "" 0 -1 1e999 NaN "\\ud800" "\\u0000"'.split(),
+    *b', ; " : [ {'.split(),
+    *b"id text label gold features meta image labeler sure 1,5 1.000,5 5% (3) 2020-13-45".split(),
+    *(b"", b" ", b"\t", b"\r", b"\n", b"\0", b"\xff", b"\xef\xbb\xbf", b"9" * 400, b"9" * 5000),
+    *("²".encode(), "٣".encode(), b"[" * 2000),
+]
+
+
+def damaged(data, random):
+    tokens = TOKEN.findall(data)
+    for _ in range(random.choice([1, 1, 2, 4])):
+        at = random.randrange(len(tokens) or 1)
+        new = random.choice([random.choice(ODD), random.choice(tokens or ODD), random.randbytes(1)])
+        tokens[at : at + random.choice([0, 1, 1, 1, 1, 3, 40])] = [new]
+    return b"".join(tokens)
+
+
+@pytest.fixture(scope="module")
+def good(zipped, png):
+    labels = [
+        ("a", "cat", 1.0, "given", True, "settled", 0, True, "a kitten", 1.5, {"k": [1]}),
+        ("b", None, None, None, False, "open", 2, False, 'a "pup",\nhere', None, "x"),
+    ]
+    when = "2020-01-02T03:04:05.000+00:00"
+    doubts = (0.5, {"cat": 0.6, "dog": 0.4}, 0.2, "b", None, 2.5, when, "shared", False, False)
+    answers = [(id, who, "cat", False, "accepted", *doubts) for id in "ab" for who in "xy"]
+    tables = {
+        "labels": Table(formats.labels_columns(["text"], ["size"], ["note"]), [labels]),
+        "answers": Table(formats.ANSWERS_COLUMNS, [answers]),
+    }
+    files = {
+        f"{name}.{format}": b"".join(formats.write(format, table))
+        for name, table in tables.items()
+        for format in formats.WRITERS
+    }
+    said = [ForeignAnswer("a", "x", "cat", seconds=2.0), ForeignAnswer("a", "y", "dog")]
+    records = [ItemRecord(Item(id, "a kitten", [1.5]), "cat", 0.9, "crowd", said) for id in "ab"]
+    for name, shape in formats.SHAPES.items():
+        chunks = formats.write_shape(name, ["cat", "dog"], ["x", "y"], records, ["size"])
+        files[f"{name}.{shape.extension}"] = b"".join(chunks)
+    prodigy = {"text": "a", "_input_hash": 1, "accept": ["cat"], "answer": "accept"}
+    doccano = b'{"id": 1, "text": "a", "label": ["cat"], "Comments": []}\n'
+    flat = (
+        b"id,note,mood,annotator,annotation_id,lead_time\n1,a,glad,4,1,2\n1,a,sad,5,2,3\n2,b,,,,\n"
+    )
+    return files | {
+        "table.csv": b"Title\n\nid;size;colour;label\n1;1,5;red;cat\n2;1.000,5;;dog\n3;NA;blue;\n",
+        "items.jsonl": b'{"id": 1, "features": [1, 2], "label": "a", "gold": true, "meta": {}}\n'
+        * 2,
+        "lines.txt": b"a kitten\na puppy\n",
+        "flat.csv": flat,
+        "prodigy.jsonl": json.dumps(prodigy).encode(),
+        "doccano.zip": zipped({"x.jsonl": doccano, "y.jsonl": doccano}),
+        "images.zip": zipped({"a.png": png("red"), "list.csv": "image,label\na.png,cat\n"}),
+        "folders.zip": zipped({"cat/a.png": png("red"), "dog/b.png": png("blue")}),
+    }
+
+
+def test_a_damaged_file_is_read_or_refused(good, reading, zipped):
+    def read_through(content, name):
+        read = reading(content, name)
+        read.layout.model_dump_json()
+        for _, item in read.items():
+            formats.check_item(item)
+        return [*read.items(), *read.answers()]
+
+    @settings(max_examples=EXAMPLES)
+    @given(st.randoms(use_true_random=True))
+    def probe(name, random):
+        content = good[name]
+        # Damage to an archive mostly ends at its checksum, so its members are damaged too.
+        if zipfile.is_zipfile(io.BytesIO(content)) and random.random() < 0.7:
+            archive = zipfile.ZipFile(io.BytesIO(content))
+            members = {member: archive.read(member) for member in archive.namelist()}
+            victim = random.choice([*members])
+            content = zipped(members | {victim: damaged(members[victim], random)})
+        else:
+            content = damaged(content, random)
+        with suppress(InvalidInput, TooLarge):
+            read_through(content, name)
+
+    for name, content in good.items():
+        assert read_through(content, name)
+        probe(name)
+
+
+def test_half_a_surrogate_pair_in_a_key_is_refused(reading):
+    with pytest.raises(InvalidInput, match="surrogate"):
+        reading('{"text": "a", "\\ud800": 1}', "a.jsonl")
