@@ -143,3 +143,12 @@ def test_the_rate_is_limited_for_each_token_however_it_is_spelled(capped, make_p
     assert (reply.status_code, reply.headers["Retry-After"]) == (429, "1")
     assert reply.json()["message"] == f"a token may send {RATE} requests a second"
     assert capped.post("/v1/queries", headers={"Authorization": f"Bearer {calm}"}).is_success
+
+
+def test_a_time_that_the_log_cannot_hold_is_refused(quiet, make_project):
+    project = make_project()
+    path = f"/v1/projects/{project.id}/imports"
+    content = "item,labeler,label,answered_at\ni1,early,dog,9999-12-31T23:59:59\n"
+    quiet.request("POST", f"{path}?filename=answers.csv", content=content)
+    assert quiet.learn(project).answers == 0
+    assert "not from 1900 to 2999" in quiet.request("GET", path).json()[0]["error"]

@@ -24,6 +24,8 @@ from whoknows.store.intake import Intake
 
 Numbered = Iterable[tuple[int, ForeignAnswer]]
 _NAME: TypeAdapter[str] = TypeAdapter(Name)
+# Lua writes a time of over 14 digits into the log with an exponent, which nothing could read.
+_YEARS = range(1900, 3000)
 _VERDICTS = {name: int(verdict) for verdict, name in VERDICT_NAMES.items()}
 
 
@@ -105,7 +107,12 @@ def _labeler(name: str) -> str:
 
 
 def _milliseconds(moment: str | None) -> int | None:
+    if not moment:
+        return None
     try:
-        return round(datetime.fromisoformat(moment).timestamp() * 1000) if moment else None
-    except (ValueError, OverflowError):
+        parsed = datetime.fromisoformat(moment)
+    except ValueError:
         raise InvalidInput(f"answered_at {moment!r:.80} is not an ISO 8601 time") from None
+    if parsed.year not in _YEARS:
+        raise InvalidInput(f"answered_at {moment!r:.80} is not from {_YEARS[0]} to {_YEARS[-1]}")
+    return round(parsed.timestamp() * 1000)
