@@ -30,6 +30,8 @@ class Network:
         options = onnxruntime.SessionOptions()
         # Idle threads would spin, on the cores that the API and other workers need.
         options.add_session_config_entry("session.intra_op.allow_spinning", "0")
+        # Errors only: an exported ResNet draws a harmless warning about its shape for each image.
+        options.log_severity_level = 3
         self._session = onnxruntime.InferenceSession(graph, options, ["CPUExecutionProvider"])
         self._inputs = [wanted.name for wanted in self._session.get_inputs()]
         outputs = [output.name for output in self._session.get_outputs()]
