@@ -87,6 +87,9 @@ def test_an_erased_name_is_nowhere(quiet, make_project, hire):
     eventually(lambda: not holding(folder, b"Quux"))
     assert eventually(lambda: holding(folder, erased[0].encode()))
 
+    project.delete()
+    assert not quiet.store.redis.keys(f"whoknows:{{{project.id}}}*")
+
 
 def holding(folder, text):
     try:

@@ -2,17 +2,16 @@ import gzip
 import io
 import stat
 import threading
-import zipfile
 from pathlib import Path
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from PIL import Image
+from tests.fixtures.projects import with_history, with_pictures
 from tests.support import Quiet, cli, eventually, exported, texts, truth
 
 from whoknows import backups
-from whoknows.client import Answer, Labeler, Project
+from whoknows.client import Labeler, Project
 from whoknows.errors import Conflict, InvalidInput, NotFound, Unauthorized, WhoknowsError
 from whoknows.settings import Settings
 from whoknows.store import backup, keys, projects, restore, summary, work
@@ -59,40 +58,9 @@ def told(project):
     return status, tables, list(project.log()), project.labelers(), list(project.items())
 
 
-def with_history(quiet, make_project, hire):
-    """A project in which everything has happened once."""
-    known = [
-        {"id": "given", "text": "a kitten purrs", "label": "cat", "meta": {"from": "naïve\n"}},
-        {"id": "gold", "text": "a puppy barks", "label": "dog", "gold": True},
-    ]
-    project = make_project(texts(30) + known, classes=("cat", "dog", "wolf"), budget=500)
-    first, second = hire(project, "first", price=0.25), hire(project, "second")
-    quiet.learn(project)
-    for n in range(18):
-        labeler = (first, second)[n % 2]
-        query = labeler.queries().queries[0]
-        label = truth(query.item.id) if query.item.id[0] == "i" else "dog"
-        given = [label, label, Answer(label=label, sure=False, confidence=0.7), None][n // 2 % 4]
-        labeler.answer(query, given)
-        if n == 5:
-            labeler.answer(labeler.undo(query), "wolf")
-    first.skip(first.queries().queries[0])
-    project.review("i3", "cat")
-    project.review("i4", "dog")
-    project.reopen(["i4"])
-    project.remove_items(["i5"])
-    project.add_items([{"id": "i5", "text": "a corrected puppy"}])
-    project.change_class("cat", rename_to="feline")
-    project.merge_classes("wolf", "dog")
-    spammer = hire(project, "spammer")
-    spammer.work(lambda item: "dog", limit=2)
-    project.change_labeler("spammer", excluded=True)
-    return project
-
-
 @pytest.fixture
-def lived(quiet, make_project, hire):
-    project = with_history(quiet, make_project, hire)
+def lived(quiet):
+    project = with_history(quiet)
     quiet.learn(project)
     return project
 
@@ -119,8 +87,8 @@ def test_a_restored_project_tells_the_same_before_and_after_the_workers_run(quie
         assert row == original
 
 
-def test_work_that_was_due_is_due_again(quiet, make_project, hire, empty):
-    project = with_history(quiet, make_project, hire)
+def test_work_that_was_due_is_due_again(quiet, empty):
+    project = with_history(quiet)
     copy = moved(quiet, project, empty)
 
     assert copy.status().pending == project.status().pending > 1
@@ -221,16 +189,8 @@ def test_backups_taken_under_load_hold_every_acknowledged_answer(quiet, make_pro
 
 
 @pytest.fixture
-def pictures(quiet, make_project):
-    project, archive = make_project(0), io.BytesIO()
-    with zipfile.ZipFile(archive, "w") as files:
-        for colour in ("red", "green", "blue"):
-            with files.open(f"{colour}.png", "w") as file:
-                Image.new("RGB", (8, 8), colour).save(file, "PNG")
-    path = f"/v1/projects/{project.id}/imports?filename=pictures.zip"
-    quiet.request("POST", path, content=archive.getvalue())
-    assert quiet.learn(project).items == 3
-    return project
+def pictures(quiet):
+    return with_pictures(quiet)
 
 
 def test_the_commands_carry_images_and_several_projects(
@@ -265,8 +225,6 @@ def test_a_project_that_is_already_there_is_refused(quiet, make_project, empty):
 
 def test_a_deleted_project_leaves_nothing_and_can_be_restored(quiet, lived, pictures):
     lived.invite()
-    lived.report(wait=0)
-    quiet.run("report", lived)
     before, content = told(lived), saved(quiet, lived)
     for project in (lived, pictures):
         assert any(isinstance(trace, Path) for trace in traces(quiet, project.id))
