@@ -32,6 +32,8 @@ T = TypeVar("T")
 
 ITEMS_PER_CALL = 5000
 POLL_SECONDS = 0.05
+# By then a failed task has been retried five times.
+FAILING_SECONDS = 45
 UPLOAD_CHUNK = 1 << 20
 
 
@@ -43,12 +45,17 @@ class Project:
         return self._call(ProjectStatus, "GET", "")
 
     def wait(self, timeout: float = 600) -> ProjectStatus:
-        """Wait until the labels reflect every answer."""
-        deadline, pause = time.monotonic() + timeout, 0.005
+        """Wait until the labels reflect every answer, unless a task keeps failing."""
+        started = healthy = time.monotonic()
+        pause = 0.005
         while (status := self.status()).pending:
-            if time.monotonic() > deadline:
+            now = time.monotonic()
+            healthy = healthy if status.errors else now
+            if now - started > timeout or now - healthy > FAILING_SECONDS:
                 cause = "; ".join(status.errors.values()) or "is a worker running?"
-                raise Unavailable(f"background work is still due after {timeout:g} s: {cause}")
+                raise Unavailable(
+                    f"background work is still due after {now - started:.0f} s: {cause}"
+                )
             time.sleep(pause)
             pause = min(1.5 * pause, 5 * POLL_SECONDS)
         return status
@@ -206,13 +213,15 @@ class Project:
         body = {"items": [{"text": item} if isinstance(item, str) else item for item in items]}
         return self._call(dict[str, list[Prediction]], "POST", "/predict", body)["predictions"]
 
-    def model(self) -> "Pipeline":
-        """The trained learner with its features, as a scikit-learn pipeline."""
+    def model(self, encoder: str | None = None) -> "Pipeline":
+        """The trained learner with its features, as a scikit-learn pipeline.
+
+        `encoder` is this machine's copy of the project's pretrained model, where that differs.
+        """
         from whoknows.model import load_model
 
-        return load_model(
-            b"".join(self.export("model", None)), encoder=self.status().settings.encoder
-        )
+        encoder = encoder or self.status().settings.encoder
+        return load_model(b"".join(self.export("model", None)), encoder=encoder)
 
     def _frame(self, what: str) -> "DataFrame":
         import pandas
