@@ -101,6 +101,19 @@ def test_a_task_that_kills_its_worker_is_reported(quiet, make_project):
     assert (project.status().errors, project.status().pending) == ({}, 0)
 
 
+def test_guesses_that_kill_their_worker_are_reported(quiet, make_project, hire):
+    project = make_project()
+    quiet.learn(project)
+    hire(project).work(lambda item: Answer(label="cat", sure=False), limit=1)
+    stored = quiet.store.project(project.id)
+    for reported in (False, True):
+        assert work.claim_guesses(stored, 1) == [0]
+        assert ("verify" in project.status().errors) == reported
+        stored.redis.zadd(stored.key("guesses"), {0: 1})  # The claim runs out.
+    quiet.run("verify", project)
+    assert project.status().errors == {}
+
+
 def import_until_killed(quiet, project, script):
     """Run the ingest task in a process that is killed as soon as it has run this script."""
     stored = quiet.store.project(project.id)

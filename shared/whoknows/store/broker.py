@@ -41,7 +41,6 @@ def celery_app(settings: Settings) -> "Celery":
         task_acks_late=True,
         worker_prefetch_multiplier=1,
         worker_enable_prefetch_count_reduction=False,
-        worker_cancel_long_running_tasks_on_connection_loss=False,
     )
     return app
 

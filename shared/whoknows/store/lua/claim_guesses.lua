@@ -10,6 +10,10 @@ if #ordinals == 0 then
   call('HDEL', PROJECT, 'sent:verify')
   if not is_ready('verify') then return {} end
   ordinals = call('ZRANGE', GUESSES, '-inf', NOW, 'BYSCORE', 'LIMIT', 0, ARGV[1])
+  -- Only a claim that has run out has a score. Verdicts on this batch will clear the error.
+  if tonumber(call('ZSCORE', GUESSES, ordinals[#ordinals])) > 0 then
+    call('HSETNX', PROJECT, 'error:verify', DIED)
+  end
 end
 for _, ordinal in ipairs(ordinals) do call('ZADD', GUESSES, 'XX', expires, ordinal) end
 dispatch()

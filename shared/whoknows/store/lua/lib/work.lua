@@ -24,6 +24,7 @@ end
 
 -- The pause before a failed task runs again doubles from the first to the longest.
 local FIRST_PAUSE, LONGEST_PAUSE = 1000, 300000
+local DIED = 'the worker died or stalled while it ran this task'
 
 local function note_failure(task, cause, lasting)
   local pause = lasting and FIRST_PAUSE * 2 ^ (add('failures:' .. task, 1) - 1) or FIRST_PAUSE
@@ -39,6 +40,6 @@ end
 local function notice_death(task)
   if call('HDEL', PROJECT, 'running:' .. task) == 1 then
     call('HDEL', PROJECT, 'sent:' .. task)
-    note_failure(task, 'the worker died or stalled while it ran this task', true)
+    note_failure(task, DIED, true)
   end
 end

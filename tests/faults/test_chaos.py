@@ -1,0 +1,30 @@
+"""The chaos run of benchmarks/chaos.py, short and seeded."""
+
+import json
+import subprocess
+import sys
+from pathlib import Path
+
+# How soon the backlog clears is measured by the full run, not on a machine that may be busy.
+SHORT = "--labelers 12 --replicas 1 --think 0.15 --pause 0.4 --longest-freeze 1 --recovery 120"
+
+
+def chaos(arguments):
+    command = [sys.executable, "-m", "benchmarks.chaos", *SHORT.split(), *arguments.split()]
+    result = subprocess.run(command, cwd=Path(__file__).parents[2], capture_output=True, text=True)
+    assert result.stdout, result.stderr
+    return result.returncode, json.loads(result.stdout)
+
+
+def test_every_guarantee_holds_through_faults():
+    code, result = chaos("--faults 16")
+    assert (code, result["broken"]) == (0, [])
+    assert result["total_faults"] >= 16
+    assert result["acknowledged_answers"] > 0
+
+
+def test_the_run_fails_where_guards_are_taken_away():
+    # Nearly half of the cuts hit an answer, and one is enough.
+    code, result = chaos("--faults 25 --pause 0.05 --only cut --without repeats --without budget")
+    assert code == 1
+    assert {"repeated", "budget"} <= {line.partition(":")[0] for line in result["broken"]}
