@@ -36,10 +36,11 @@ export function inspect(view) {
   else audio.pause();
 }
 
-/** An item in a line or two, for lists. */
-export function glimpse(api, { id, text, image, audio, features }, columns) {
+/** An item in a line or two, for lists. An image goes by its file's name, where that is known. */
+export function glimpse(api, { id, text, image, audio, features }, columns, meta) {
+  const name = String(meta?.file ?? id);
   const row = features?.slice(0, GLIMPSE.cells).map((v, at) => `${columns[at]} ${v ?? NONE}`);
-  const words = text?.slice(0, GLIMPSE.characters) ?? (image ? id : (audio ?? row?.join(" · ")));
+  const words = text?.slice(0, GLIMPSE.characters) ?? (image ? name : (audio ?? row?.join(" · ")));
   return h(
     "span.glimpse",
     image && picture(api, image, { thumbnail: true }),

@@ -23,20 +23,23 @@ function name({ key, code, ctrlKey, metaKey, shiftKey, target }) {
   return (!shiftKey && !target.matches("input") && /^Digit(\d)$/.exec(code)?.[1]) || key;
 }
 
+// A button keeps the focus after a click. Space and Enter are its own only if Tab led there.
+let clicked = false;
+addEventListener("pointerdown", () => (clicked = true));
+addEventListener("keyup", ({ key }) => (clicked &&= key !== "Tab"));
+
 function belongsTo(target, key) {
-  if (target.matches("input[type=range], audio, .scroller, .sheet")) {
-    return key.startsWith("Arrow") || (key === " " && !target.matches("input"));
-  }
+  if (target.matches(".sheet")) return key === "ArrowUp" || key === "ArrowDown";
+  if (target.matches("input[type=range], .scroller")) return key.startsWith("Arrow");
+  if (target.matches("audio")) return key.startsWith("Arrow") || key === " ";
   if (target.matches("input:not(.filter), textarea, select")) return key !== "Escape";
-  return target.matches("button, a, summary") && (key === " " || key === "Enter");
+  return !clicked && target.matches("button, a, summary") && (key === " " || key === "Enter");
 }
 
 let lastClick = -Infinity;
 
 /** A click handler for buttons that answer. */
 export const once = (act) => (event) => {
-  // Left with the focus, the button would take the next Space for a second click.
-  if (event.detail) event.currentTarget.blur();
   if (event.detail > 1 && event.timeStamp - lastClick < DOUBLE_CLICK_MS) return;
   lastClick = event.timeStamp;
   act();

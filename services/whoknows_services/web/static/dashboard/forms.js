@@ -5,6 +5,11 @@ import { fill, h } from "../common/dom.js";
 import { sentence } from "../common/format.js";
 import { button, dialog, toast } from "../common/widgets.js";
 
+const LOCAL = ["localhost", "127.0.0.1", "[::1]"];
+const ONLY_HERE =
+  "This address works only on this computer. For other people, open the dashboard " +
+  "at an address that they can reach, and make the link there.";
+
 export const field = (label, control, help) =>
   h("label.field", h("span", label), control, help && h("small", help));
 
@@ -70,6 +75,7 @@ export function showLink(title, address, note) {
   }
   dialog(title, [
     field("Link", box, `${note} It is shown only now.`),
+    LOCAL.includes(location.hostname) && h("p.callout.unsure", ONLY_HERE),
     h(".row", button("Copy link", copy, ".primary")),
   ]);
 }

@@ -79,11 +79,11 @@ export function itemsView(visit) {
     );
   }
 
-  const row = ({ item, label, confidence, source, state, answers }) => [
+  const row = ({ item, label, confidence, source, state, answers, meta }) => [
     h(
       "button.link.lead",
       { onclick: () => showItem(visit, item.id, () => load()) },
-      glimpse(api, item, status.columns),
+      glimpse(api, item, status.columns, meta),
     ),
     label === null ? NONE : own(label),
     percent(confidence),

@@ -98,7 +98,7 @@ function figures(status) {
     ),
     figure(
       "Answers saved",
-      [count(saved), saved > 0 && h("small", ` ${percent(saved / usual)} fewer`)],
+      [count(saved), saved > 0 && h("small", ` · ${percent(saved / usual)}`)],
       notes(each ? `${each}, against three` : "Against three an item"),
     ),
   ];

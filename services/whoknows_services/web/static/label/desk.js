@@ -72,6 +72,7 @@ export function openDesk(api, me) {
       shown = hand[0];
       fill(sheet, views.get(shown?.item.id)).scrollTop = 0;
       question.reset();
+      if (scrollY > sheet.offsetTop) scrollTo(0, 0);
     }
     [desk.hidden, rest.hidden] = [!shown, Boolean(shown)];
     undoHere.disabled = !past.length;

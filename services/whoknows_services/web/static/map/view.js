@@ -105,7 +105,12 @@ export function knowledgeMap(visit) {
       const entry = await api.get("/item", { id });
       if (mine !== dwelling) return;
       const knows = h("small", `${percent(chance)} likely that `, who, " knows it");
-      fill(tip, glimpse(api, entry.item, visit.status.columns), labelLine(entry), knows);
+      fill(
+        tip,
+        glimpse(api, entry.item, visit.status.columns, entry.meta),
+        labelLine(entry),
+        knows,
+      );
       tip.hidden = false;
       const beside = (at, size, room) =>
         Math.max(at + 16 + size < room ? at + 16 : at - 16 - size, 4);
