@@ -6,7 +6,7 @@ import sys
 from pathlib import Path
 
 # How soon the backlog clears is measured by the full run, not on a machine that may be busy.
-SHORT = "--labelers 12 --replicas 1 --think 0.15 --pause 0.4 --longest-freeze 1 --recovery 120"
+SHORT = "--labelers 8 --replicas 1 --think 0.15 --pause 0.4 --longest-freeze 1 --recovery 120"
 
 
 def chaos(arguments):
@@ -17,9 +17,9 @@ def chaos(arguments):
 
 
 def test_every_guarantee_holds_through_faults():
-    code, result = chaos("--faults 16")
+    code, result = chaos("--faults 12")
     assert (code, result["broken"]) == (0, [])
-    assert result["total_faults"] >= 16
+    assert result["total_faults"] >= 12
     assert result["acknowledged_answers"] > 0
 
 

@@ -2,10 +2,11 @@
 
 import resource
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 
 import psutil
 import pytest
+from redis import ResponseError
 from tests.faults.servers import Server, ask, serving
 from tests.support import eventually, exported, texts
 
@@ -56,6 +57,8 @@ def out_of_disk(redis):
     process = psutil.Process(redis.process.pid)
     limits = process.rlimit(resource.RLIMIT_FSIZE)
     process.rlimit(resource.RLIMIT_FSIZE, (1, limits[1]))
+    with suppress(ResponseError):
+        redis.client.set("straw", 1)
     eventually(lambda: redis.client.info()["aof_last_write_status"] == "err")
     yield
     process.rlimit(resource.RLIMIT_FSIZE, limits)

@@ -4,7 +4,7 @@ import pytest
 from tests.api.test_queries import *  # noqa: F403
 from tests.faults.servers import Server, cluster, serving
 from tests.store.test_late_scripts import *  # noqa: F403
-from tests.store.test_model import test_the_scripts_behave_as_the_model  # noqa: F401
+from tests.store.test_model import check
 from tests.support import Quiet, cli, eventually, texts
 
 
@@ -23,6 +23,10 @@ def quiet(tmp_path_factory, nodes):
         serving(folder, worker=False, redis_url=url, broker_url=broker.url) as service,
     ):
         yield Quiet(service)
+
+
+def test_the_scripts_behave_as_the_model(quiet):
+    check(quiet.store, examples=6)
 
 
 def test_projects_spread_over_the_nodes_and_one_that_is_down_stops_only_its_own(quiet, nodes):

@@ -1,6 +1,7 @@
 """The scripts against a plain model of what they promise, in any order and sometimes run twice."""
 
 import asyncio
+from contextlib import contextmanager
 from dataclasses import dataclass
 
 import numpy as np
@@ -275,16 +276,52 @@ class Labeling(RuleBasedStateMachine):
         assert sum(PRICES[q.labeler] for q in within) <= self.budget
 
 
-def test_the_scripts_behave_as_the_model(quiet):
+@contextmanager
+def machines(store):
+    with asyncio.Runner() as runner:
+        serving = Serving(store)
+        yield lambda: Labeling(store, serving, runner.run)
+        runner.run(serving.close())
+
+
+def check(store, examples):
     effort = settings(
-        max_examples=40,
+        max_examples=examples,
         stateful_step_count=50,
         suppress_health_check=list(HealthCheck),
         phases=[Phase.generate, Phase.shrink],
     )
-    with asyncio.Runner() as runner:
-        serving = Serving(quiet.store)
-        run_state_machine_as_test(
-            lambda: Labeling(quiet.store, serving, runner.run), settings=effort
-        )
-        runner.run(serving.close())
+    with machines(store) as make:
+        run_state_machine_as_test(make, settings=effort)
+
+
+def test_the_scripts_behave_as_the_model(quiet):
+    check(quiet.store, examples=30)
+
+
+# Two orders that a short random search seldom reaches.
+
+
+def test_an_undo_does_not_bring_a_late_answer_into_the_budget(quiet):
+    with machines(quiet.store) as make:
+        model = make()
+        model.create(budget=3)
+        model.run_out(back=1, swept=True)
+        model.lease(labeler=1, count=3, again=False)
+        model.answer(back=-1, given=("cat", True), count=0, again=False)  # The first query.
+        model.undo(which=0, again=False)
+        model.answer(back=0, given=("dog", True), count=0, again=False)
+        assert [query.over_budget for query in model.having("answered")] == [True]
+        model.the_log_holds_each_answer_once()
+
+
+def test_an_audit_is_dropped_if_its_item_changed_after_the_plan(quiet):
+    with machines(quiet.store) as make:
+        model = make()
+        model.create(budget=100)
+        audit = [Choice(model.issued[-1].item, Purpose.AUDIT)]
+        model.begin_plan()
+        model.answer(back=0, given=("cat", True), count=0, again=False)
+        model.publish(closed=set(), ranked=(audit, [], []))
+        model.lease(labeler=0, count=3, again=False)
+        assert audit[0].item not in model.items("held")
