@@ -339,3 +339,18 @@ def test_wrong_records_under_a_right_checksum_never_leave_half_a_project(quiet, 
         projects.delete(project)
 
     damage()
+
+
+def test_with_memory_full_a_project_can_still_be_backed_up_and_deleted(quiet, make_project, empty):
+    project = moved(quiet, make_project(), empty)
+    empty.store.redis.config_set("maxmemory", 1)
+    try:
+        content = saved(empty, project)
+        project.delete()
+        assert send(empty, content).status_code == 503
+        assert not traces(empty)
+    finally:
+        empty.store.redis.config_set("maxmemory", 0)
+    actions = [entry.action for entry in empty.operator.audit()]
+    assert actions[:2] == ["delete_project", "download_backup"]
+    assert send(empty, content).status_code == 201

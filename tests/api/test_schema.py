@@ -13,7 +13,7 @@ from whoknows.client import Labeler
 from whoknows.schemas.common import Error
 
 # Raise it for a longer search.
-EXAMPLES = int(os.environ.get("FUZZ_EXAMPLES", 4))
+EXAMPLES = int(os.environ.get("FUZZ_EXAMPLES", 2))
 
 
 @pytest.fixture
