@@ -13,7 +13,7 @@ from whoknows.client import Operator
 from whoknows.settings import Settings
 from whoknows.store import projects
 from whoknows.store.connection import Store
-from whoknows_workers import app
+from whoknows_workers import app, mirror
 
 WORDS = {
     "cat": ["purrs", "whiskers", "kitten", "meows"],
@@ -72,6 +72,9 @@ class Quiet:
         self._http = httpx.Client(base_url=service.url)
 
     def run(self, task, project):
+        # A worker has one store, but here a restored project has the same id in two.
+        if (held := mirror._mirrors.get(project.id)) and held.project.store is not self.store:
+            del mirror._mirrors[project.id]
         app.run(task, self.store.project(project.id))
 
     def learn(self, project):
