@@ -13,7 +13,7 @@ from whoknows.learning.consensus.votes import Votes
 
 # What is expected counts as one of these numbers of votes. With fewer, the matrices of labelers
 # who are routed to their own classes swallow all that is known of their reliability.
-WEIGHTS = (1e4, 100.0, 30.0)
+WEIGHTS = (1e4, 100.0, 30.0, 10.0)
 PASSES = 3
 SAMPLE_CELLS = 200_000
 

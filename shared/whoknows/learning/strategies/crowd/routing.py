@@ -13,6 +13,8 @@ from whoknows.learning.strategies.crowd.skills import Prospect, Skills
 
 # An item that a labeler may get wrong can wait for one who will not. So that chance counts twice.
 FIT_POWER = 2
+# A choice is called exploring where hope is this many times what is expected.
+EXPLORING = 1.4
 
 
 def route(
@@ -73,7 +75,7 @@ def _choice(
     purpose = Purpose.INFORMATIVE
     if beliefs.voted[item]:
         purpose = Purpose.SECOND_OPINION
-    elif prospect.hoped[at] > 2 * prospect.expected[at]:
+    elif prospect.hoped[at] > EXPLORING * prospect.expected[at]:
         purpose = Purpose.EXPLORE
     reasons = informativeness[item], prospect.knows[at], prospect.reliability[at]
     return Choice(item, purpose, *map(float, reasons))

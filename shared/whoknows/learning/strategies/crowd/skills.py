@@ -15,7 +15,7 @@ from whoknows.learning.snapshot import Snapshot
 KNOWLEDGE_WEIGHT = 2
 AVERAGE_WEIGHT = 2
 # Hope lies this many standard deviations above what is expected.
-OPTIMISM = 1.0
+OPTIMISM = 0.4
 # A labeler is flagged once it is this sure to be on one of the two lowest levels of reliability.
 FLAG_AT = 0.98
 
