@@ -41,7 +41,7 @@ def measure(texts: Texts, size: int) -> dict[str, float]:
                     found[f"{name}, API MB"] = api[0]
                 if name == "backup":
                     found["Redis MB"] = ours.redis.info("memory")["used_memory"] / MB
-                    matrix = (ours.folder / "data/blobs" / project.id / "features").rglob("*-*")
+                    matrix = (ours.folder / "data/blobs" / project.id / "features").rglob("matrix")
                     found["feature matrix MB"] = sum(file.stat().st_size for file in matrix) / MB
                 print(f"  {size:,}: {name} {found[f'{name}, s']:.2f} s", file=sys.stderr)
         found["worker MB"] = worker[0]

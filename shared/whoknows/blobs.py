@@ -46,6 +46,15 @@ class Blobs:
         file: IO[bytes] = self._fs.open(f"{self._root}/{name}", "rb")
         return file
 
+    def open_in_place(self, name: str) -> IO[bytes] | None:
+        """A file, new if need be, to read and write at any offset. An object store has none."""
+        if not isinstance(self._fs, LocalFileSystem):
+            return None
+        path = Path(self._root, name)
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.touch()
+        return path.open("r+b")
+
     def exists(self, name: str) -> bool:
         return bool(self._fs.exists(f"{self._root}/{name}"))
 

@@ -1,7 +1,11 @@
-"""The pool's feature matrix: from memory, else from the blob store, else computed."""
+"""The pool's feature matrix: one file, which every worker process on a machine maps and extends."""
 
-import io
+import os
+import struct
+import weakref
 from contextlib import suppress
+from tempfile import TemporaryFile
+from zlib import crc32
 
 import numpy as np
 
@@ -11,6 +15,8 @@ from whoknows.store import models, pool, projects
 from whoknows.store.connection import Project
 
 BLOCK = 8192
+# The file starts with its number of rows and a checksum of the last one's item, alone on a page.
+HEADER, ROWS_AT = struct.Struct("<QI"), 4096
 
 
 class Vectors:
@@ -20,52 +26,57 @@ class Vectors:
         self.project, self.blobs = project, projects.blobs(project)
         self.packed, self.version = packed, models.space_version(packed)
         self.space: FeatureSpace | None = load_space(packed) if packed else None
-        self._rows = np.empty((0, self.space.dims if self.space else 0), np.float32)
-        self._filled = 0
+        self._rows: Floats = np.empty((0, 0), np.float32)
+        self._folder = f"features/{self.version}"
+        shared = self.blobs.open_in_place(f"{self._folder}/matrix")
+        self._shared, self._file = shared is not None, shared or TemporaryFile()  # noqa: SIM115
+        weakref.finalize(self, self._file.close)
 
     @property
     def nbytes(self) -> int:
-        return self._rows[: self._filled].nbytes
+        return self._rows.nbytes
 
     def matrix(self, n_items: int) -> Floats:
-        if n_items > len(self._rows):
-            # Pages that are never written take no memory, and a space is refitted before the
-            # pool has doubled, so this rarely copies.
-            grown = np.empty((2 * n_items, self._rows.shape[1]), np.float32)
-            grown[: self._filled] = self._rows[: self._filled]
-            self._rows = grown
-        if self.space is not None and self._filled < n_items:
+        if self.space is None:
+            return np.empty((n_items, 0), np.float32)
+        if len(self._rows) < n_items:
             self._fill(self.space, n_items)
-        rows = self._rows[:n_items]
-        rows.flags.writeable = False
-        return rows
+            shape = n_items, self.space.dims
+            self._rows = np.asarray(np.memmap(self._file, np.float32, "r", ROWS_AT, shape))
+        return self._rows[:n_items]
 
     def forget_other_spaces(self) -> None:
         for version in set(self.blobs.names("features")) - {self.version}:
             self.blobs.remove(f"features/{version}")
 
     def _fill(self, space: FeatureSpace, n_items: int) -> None:
-        folder = f"features/{self.version}"
-        cached = [tuple(map(int, name.split("-"))) for name in self.blobs.names(folder)]
-        while (start := self._filled) < n_items:
-            covering = [(stop, first) for first, stop in cached if first <= start < stop]
-            block = self._load(folder, *max(covering)[::-1], start) if covering else None
-            if block is None:
-                stop = min(start + BLOCK, n_items)
-                items = pool.read(self.project, range(start, stop))
-                block = space.transform(items, self.blobs.load_image)
-                with self.blobs.create(f"{folder}/{start}-{stop}") as file:
-                    np.lib.format.write_array(file, block, allow_pickle=False)
-            block = block[: n_items - start]
-            self._rows[start : start + len(block)] = block
-            self._filled += len(block)
+        """Processes that do this at once write the same rows, so they need no lock."""
+        while (start := self._filled()) < n_items:
+            stop = min((start // BLOCK + 1) * BLOCK, n_items)
+            rows = np.ascontiguousarray(self._block(space, start, stop))
+            self._file.seek(ROWS_AT + start * rows[0].nbytes)
+            self._file.write(rows.data)
+            self._file.flush()
+            os.fsync(self._file.fileno())  # The header never promises rows that a crash can lose.
+            os.pwrite(self._file.fileno(), HEADER.pack(stop, self._checksum(stop - 1)), 0)
 
-    def _load(self, folder: str, first: int, stop: int, start: int) -> Floats | None:
-        """A cached block from `start` on, or None where it is gone or was cut short by a crash."""
-        with (
-            suppress(FileNotFoundError, ValueError, EOFError),
-            self.blobs.open(f"{folder}/{first}-{stop}") as file,
-        ):
-            block: Floats = np.load(io.BytesIO(file.read()), allow_pickle=False)
-            return block[start - first :]
-        return None
+    def _filled(self) -> int:
+        """The rows that are there. None are, if the store has since gone back to an older pool."""
+        count, checksum = HEADER.unpack(
+            os.pread(self._file.fileno(), HEADER.size, 0).ljust(HEADER.size, b"\0")
+        )
+        return int(count) if count and checksum == self._checksum(count - 1) else 0
+
+    def _checksum(self, item: int) -> int:
+        return crc32(self.project.fields("items", [item])[0] or b"")
+
+    def _block(self, space: FeatureSpace, start: int, stop: int) -> Floats:
+        """An object store cannot be mapped, so there processes share their work block by block."""
+        name = f"{self._folder}/{start}-{stop}-{self._checksum(stop - 1)}"
+        if not self._shared:
+            with suppress(FileNotFoundError), self.blobs.open(name) as file:
+                return np.frombuffer(file.read(), np.float32).reshape(stop - start, space.dims)
+        rows = space.transform(pool.read(self.project, range(start, stop)), self.blobs.load_image)
+        if not self._shared:
+            self.blobs.write(name, rows.tobytes())
+        return rows
