@@ -74,7 +74,7 @@ Event = Answered | Undone | Judged | Reviewed | Reopened | Removed | Excluded | 
 _decoder = msgspec.json.Decoder(list[Event])
 
 # Recording an event takes some twenty commands.
-EVENTS_PER_SCRIPT = 100
+EVENTS_PER_SCRIPT = 50
 
 
 def decode(entries: Sequence[bytes]) -> list[Event]:

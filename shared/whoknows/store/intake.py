@@ -47,7 +47,7 @@ class Intake:
             record = pool.to_record(item)
             rows.append((number, item, record))
             weight += len(record)
-            if len(rows) == CHUNK or weight > pool.READ_BYTES:
+            if len(rows) == CHUNK // 2 or weight > pool.READ_BYTES:
                 self._write(self._unseen(rows))
                 rows, weight = [], 0
         self._write(self._unseen(rows))
