@@ -12,7 +12,7 @@ demo: .venv/.installed
 test: .venv/.installed-dev
 	@$(BIN)/python tests/web/chromium.py
 	$(if $(WITHOUT),@echo "promtool is not on PATH; the alert rules are left untested.")
-	$(BIN)/pytest -q -n 2 --dist loadfile $(WITHOUT)
+	OMP_NUM_THREADS=1 $(BIN)/pytest -q -n 2 --dist loadfile $(WITHOUT)
 
 lint: .venv/.installed-dev
 	$(BIN)/ruff check .

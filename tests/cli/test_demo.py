@@ -1,0 +1,34 @@
+"""The demo, from a built wheel and outside the checkout."""
+
+import os
+import re
+import subprocess
+import sys
+import zipfile
+from pathlib import Path
+
+ROOT = Path(__file__).parent.parent.parent
+
+
+def test_the_demo_runs_from_a_wheel(tmp_path):
+    build = [
+        sys.executable,
+        "-m",
+        "hatchling",
+        "build",
+        "--target=wheel",
+        f"--directory={tmp_path}",
+    ]
+    subprocess.run(build, cwd=ROOT, check=True, capture_output=True)
+    with zipfile.ZipFile(next(tmp_path.glob("*.whl"))) as wheel:
+        wheel.extractall(tmp_path / "site")
+
+    # PYTHONPATH comes before the editable install, so every module and script is the wheel's.
+    command = [sys.executable, "-m", "whoknows_services.cli", "demo", "--exit"]
+    environment = os.environ | {"PYTHONPATH": str(tmp_path / "site")}
+    demo = subprocess.run(command, cwd=tmp_path, env=environment, capture_output=True, text=True)
+    assert demo.returncode == 0, demo.stderr
+    assert list((tmp_path / "site").rglob("digits.*.pyc"))
+    assert float(re.search(r"accuracy +([\d.]+)%", demo.stdout)[1]) > 85
+    assert re.search(r"\d+ accepted, \d+ rejected", demo.stdout)
+    assert len(re.findall(r"^regional-\d +\d+ +\d+ +\d", demo.stdout, re.M)) >= 6

@@ -1,0 +1,63 @@
+"""The examples in the docs, run as they are written."""
+
+import os
+import re
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+from tests.support import texts
+
+ROOT = Path(__file__).parent.parent
+PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
+
+
+def blocks(page, language):
+    found = re.findall(rf"^```{language}\n(.*?)^```", (ROOT / page).read_text(), re.M | re.S)
+    assert found
+    return "\n".join(found)
+
+
+@pytest.fixture
+def run(service):
+    def run(*command, **variables):
+        known = {"WHOKNOWS_URL": service.url, "WHOKNOWS_ADMIN_TOKEN": service.token}
+        result = subprocess.run(
+            command, env=os.environ | known | variables, capture_output=True, text=True
+        )
+        assert result.returncode == 0, result.stderr
+        return result.stdout
+
+    return run
+
+
+def test_the_client_page(run, operator):
+    run(sys.executable, "-c", blocks("docs/client.md", "python"))
+    assert operator.project("Tickets").status().settled == 5
+
+
+def test_the_labelers_loop_in_curl(run, service, operator):
+    project = operator.create_project("curl", ["billing", "bug"])
+    project.add_items(texts(9))
+    run(
+        "sh",
+        "-ec",
+        blocks("docs/api.md", "sh"),
+        URL=service.url,
+        TOKEN=project.add_labeler("x").token,
+    )
+    status = project.status()
+    assert (status.sure_answers, status.guesses, status.dont_know, status.skips) == (1, 1, 1, 1)
+
+
+def test_a_model_beside_a_person(run):
+    printed = run(sys.executable, ROOT / "examples/model_as_labeler.py")
+    assert re.search(r"model: [1-9]\d* labels, [1-9]\d* don't know", printed)
+    assert float(printed.split()[-1]) > 0.9
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_every_link_leads_somewhere(page):
+    targets = re.findall(r"\]\((?!https?:|#)([^)#\s]+)", page.read_text())
+    assert [target for target in targets if not (page.parent / target).exists()] == []
