@@ -236,6 +236,8 @@ async def chaos(options, rig):
         broken.append(f"pending: not 0 within {options.recovery} s of the last fault")
     if waiting:
         broken.append(f"waiting: {len(waiting)} labelers were never told `done`")
+    for proxy in (rig.front, rig.back):
+        proxy.server.close()
     return {
         "faults": {" ".join(fault): n for fault, n in sorted(rig.faults.items())},
         "total_faults": rig.faults.total(),
