@@ -10,7 +10,7 @@ from whoknows.learning.consensus.confusion import by_own_confusion
 from whoknows.learning.consensus.prior import Calibration, Folds
 from whoknows.learning.consensus.regions import Regions, fit_regions
 from whoknows.learning.consensus.reliability import LEVELS, Record
-from whoknows.learning.consensus.study import Study, defer_to_people
+from whoknows.learning.consensus.study import Study, give_way, undisputed
 from whoknows.learning.consensus.votes import Votes, gather_votes
 from whoknows.learning.learner import Classifier
 from whoknows.learning.snapshot import Snapshot
@@ -35,7 +35,9 @@ class Consensus:
     posterior: Floats
     """A row for each of `items`, a column for each class. A known label has it all."""
     independent: Floats
-    """The same, were an item's answers and the learner independent, and nobody deferred to."""
+    """The same, were an item's answers and the learner independent, and neither gave way."""
+    undisputed: Ints
+    """The items whose sure answers the learner gave way to, as nobody has erred yet."""
     slot: Ints
     """For each answer, its item's position in `items`, or NONE."""
     likelihood: Floats
@@ -100,7 +102,8 @@ def fit_consensus(snapshot: Snapshot, previous: Consensus | None = None) -> Cons
 
     # Kish's design effect: n correlated sources are worth n / (1 + c (n − 1)) independent ones.
     sources = np.bincount(votes.slot, informed, len(votes.items)) + min(study.calibration.power, 1)
-    heard += np.log(defer_to_people(snapshot, votes, prior, informed))
+    trusted = undisputed(snapshot, votes, informed)
+    heard += np.log(give_way(prior, votes, trusted))
     heard /= 1 + CORRELATION * np.maximum(sources - 1, 0)
     posterior = softmax(heard)
     known = np.flatnonzero(snapshot.known[votes.items] != NONE)
@@ -112,6 +115,7 @@ def fit_consensus(snapshot: Snapshot, previous: Consensus | None = None) -> Cons
         items=votes.items,
         posterior=posterior.T,
         independent=independent.T,
+        undisputed=votes.items[votes.slot[trusted]],
         slot=slot[snapshot.answers.item],
         likelihood=_by_answer(snapshot, votes, likelihood, fill=1).T,
         informed=_by_answer(snapshot, votes, informed[None], fill=0)[0],

@@ -52,8 +52,6 @@ class Weights(NamedTuple):
     """The blend of the two."""
     informed: Floats
     """That, marked down for the kind of vote."""
-    chance: Floats
-    """P(this label), from anybody who is not informed."""
     likelihood: Floats
     """P(this label | k), with a row for each k."""
 
@@ -73,8 +71,6 @@ class Record:
     """How far a voice's reliability depends on the region, from 0 to 1."""
     trust: Floats
     """For each kind of vote, the share of r that it keeps."""
-    usual: Floats
-    """Each label's share of all votes."""
     habits: Floats
     """For each label, how often a voice gave it uninformed."""
     mixups: Floats
@@ -103,13 +99,9 @@ class Record:
         habit = (self.habits[votes.label, votes.voice] - uninformed) / (
             self.habits.sum(axis=0)[votes.voice] - uninformed
         )
-        # Verification accepts what agrees with the learner, so that agreement is no news.
-        echo, chance = np.flatnonzero(votes.kind // N_BANDS == ACCEPTED), self.usual[votes.label]
-        for noise in (habit, chance):
-            noise[echo] = (noise[echo] + prior[votes.label[echo], votes.slot[echo]]) / 2
-
+        habit = _with_echo(habit, votes, prior)
         likelihood = self.mixups.take(votes.label, axis=1) * informed + (1 - informed) * habit
-        return Weights(overall, local, voice, informed, chance, likelihood)
+        return Weights(overall, local, voice, informed, likelihood)
 
 
 def blank_record(n_labelers: int, n_classes: int) -> Record:
@@ -121,21 +113,21 @@ def blank_record(n_labelers: int, n_classes: int) -> Record:
         n_regions=1,
         patchy=np.zeros(n_voices, np.float32),
         trust=_trust(np.empty(0, np.intp), np.empty(0, np.float32)),
-        usual=np.full(n_classes, 1 / n_classes, np.float32),
         habits=np.ones((n_classes, n_voices), np.float32),
         mixups=_expected_mixups(n_classes),
     )
 
 
 def learn(
-    last: Record, votes: Votes, weights: Weights, others: Floats, kinship: Floats
+    last: Record, votes: Votes, weights: Weights, prior: Floats, others: Floats, kinship: Floats
 ) -> tuple[Record, Own]:
     """One step. `others` is, for each vote, the posterior of its item without it."""
     n_classes, n_voices = last.habits.shape
     agreeing = others * last.mixups.take(votes.label, axis=1)
     # How much likelier the vote is if informed than if not, less 1. It is held against chance and not
     # against the labeler's habits, or an expert on one class would pass for a spammer of it.
-    lift = agreeing.sum(axis=0) / weights.chance - 1
+    chance = _with_echo((prior.mean(axis=1) @ last.mixups)[votes.label], votes, prior)
+    lift = agreeing.sum(axis=0) / chance - 1
     kept = lift * last.trust[votes.kind]
     uninformed = (1 - weights.informed) / (1 + weights.informed * lift)
     own = Own(np.log1p(LEVELS[:, None] * kept), uninformed)
@@ -163,11 +155,17 @@ def learn(
         n_regions=n_regions,
         patchy=patchy,
         trust=_trust(votes.kind, lift * weights.voice),
-        usual=usual.astype(np.float32),
         habits=(habits + HABIT_WEIGHT * n_classes * usual[:, None]).astype(np.float32),
         mixups=shares(mixups.T).T,
     )
     return record, own
+
+
+def _with_echo(uninformed: Floats, votes: Votes, prior: Floats) -> Floats:
+    """Verification accepts what agrees with the learner, so that agreement is no news."""
+    echo = np.flatnonzero(votes.kind // N_BANDS == ACCEPTED)
+    uninformed[echo] = (uninformed[echo] + prior[votes.label[echo], votes.slot[echo]]) / 2
+    return uninformed
 
 
 def _crowd(last: Floats, evidence: Floats, heard: Ints) -> Floats:

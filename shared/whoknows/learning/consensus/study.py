@@ -52,7 +52,7 @@ class Study:
     def train(self, start: Classifier | None) -> Classifier:
         """The learner, on all the folds."""
         votes, snapshot = self.votes, self.snapshot
-        prior = defer_to_people(snapshot, votes, self.prior, self.weights.voice)
+        prior = give_way(self.prior, votes, undisputed(snapshot, votes, self.weights.informed))
         if start is None and self.folds is not None:
             start = self.folds.models[0]
         features = snapshot.features[votes.items[self.training]]
@@ -84,7 +84,9 @@ class Study:
                 self.prior = self.prior_of(votes.items, proba)
             posterior = (self.prior * self.heard).take(votes.slot, axis=1)
             others = shares(posterior / self.weights.likelihood)
-            self.record, self.own = learn(self.record, votes, self.weights, others, self.kinship)
+            self.record, self.own = learn(
+                self.record, votes, self.weights, self.prior, others, self.kinship
+            )
             self._weigh()
 
     def _weigh(self) -> None:
@@ -109,19 +111,24 @@ class Study:
         return targets.T[self.training].astype(np.float32)
 
 
-def defer_to_people(snapshot: Snapshot, votes: Votes, prior: Floats, reliable: Floats) -> Floats:
-    """A prior that overrules no sure answer, until somebody has been caught in a mistake.
+def undisputed(snapshot: Snapshot, votes: Votes, informed: Floats) -> Ints:
+    """The sure votes that are taken at their word, as long as nobody is caught in a mistake.
 
     Before that, nothing tells a labeler's slip from the learner's own error, unless the labeler
-    stands out from the others as less `reliable`.
+    stands out from the others.
     """
     sure = np.flatnonzero(~votes.is_guess)
     slot, label, known = votes.slot[sure], votes.label[sure], snapshot.known[votes.items]
     agreed = known.copy()
     agreed[slot] = np.where(known[slot] != NONE, known[slot], label)
     if not len(sure) or (agreed[slot] != label).any():
-        return prior
-    trusted = (np.ptp(votes.voice[sure]) == 0) | (reliable[sure] >= 0.5)
-    deferring = prior.copy()
-    deferring[label[trusted], slot[trusted]] = prior.max(axis=0)[slot[trusted]]
-    return deferring
+        return sure[:0]
+    trusted: Ints = sure[(np.ptp(votes.voice[sure]) == 0) | (informed[sure] >= 0.5)]
+    return trusted
+
+
+def give_way(prior: Floats, votes: Votes, to: Ints) -> Floats:
+    """The prior, changed so that it cannot overrule these votes."""
+    yielding = prior.copy()
+    yielding[votes.label[to], votes.slot[to]] = prior[:, votes.slot[to]].max(axis=0)
+    return yielding

@@ -38,8 +38,12 @@ def settle(
     dissent = total(answers.sure & ~agrees & recent, consensus.informed)
     split = (dissent >= SPLIT_WEIGHT) & (2 * dissent > support)
     confident = (support > 0) & (beliefs.confidence >= settings.target_confidence)
+    # Where the learner was made to give way, its objection is still worth a second opinion.
+    confident[consensus.items] &= consensus.independent.max(axis=1) >= settings.target_confidence
     # A small team cannot always reach the target, and a reviewer would have nothing to decide.
-    unopposed = (support >= 0.5) & (dissent == 0) & snapshot.nobody_left
+    unopposed = (support >= 0.5) & (dissent == 0)
+    unopposed[consensus.undisputed] = True
+    unopposed &= (support > 0) & snapshot.nobody_left
 
     unsure = np.where(total(answers.sure) > 0, 0, total(~answers.sure & recent))
     unknown = (unsure >= MAX_UNSURE) | _best_placed_were_asked(skills, unsure >= FEW_UNSURE)
