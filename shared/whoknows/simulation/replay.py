@@ -11,6 +11,7 @@ from whoknows.learning.arrays import NONE, Bools, Floats, Ints
 from whoknows.learning.doubt import Doubt
 from whoknows.learning.plan import Choice, Plan
 from whoknows.learning.settings import LearningSettings
+from whoknows.learning.snapshot import Snapshot
 from whoknows.learning.strategies.base import Strategy
 from whoknows.simulation.offline import OfflineProject
 
@@ -31,6 +32,12 @@ class Recording:
     sure: Bools
     confidence: Floats
     """NaN where none was stated."""
+
+    @classmethod
+    def of(cls, snapshot: Snapshot) -> "Recording":
+        a = snapshot.answers
+        columns = a.item, a.labeler, a.label, a.sure, a.confidence
+        return cls(snapshot.features, snapshot.n_classes, *columns)
 
     def shuffled(self, seed: int) -> list[list[int]]:
         """For each item, the rows of its answers in the order in which they are drawn."""

@@ -1,0 +1,43 @@
+"""The recorded crowds and the simulated ones, as every method meets them."""
+
+from functools import cache
+from pathlib import Path
+
+import numpy as np
+from benchmarks.datasets import load_recorded, load_table
+
+from whoknows.learning.arrays import NONE, Ints
+from whoknows.simulation import Dataset, SimulatedLabeler, Task, load_crowd, split
+from whoknows.simulation.replay import Recording
+
+TABLES = {"digits": None, "banking77": 10, "breast-cancer": None, "ecoli": None}
+"""Each with the number of its classes that is kept."""
+POOL, ANSWERS, GOLD = 1200, 480, 0.029  # The gold share is rounded up, and must stay under 3%.
+PER_ITEM = 3
+
+
+@cache
+def recorded(folder: Path, name: str) -> tuple[Recording, Ints]:
+    """A recorded crowd, and its truth."""
+    crowd = load_recorded(folder, name)
+    data, unstated = crowd.data, np.full(len(crowd.item), np.nan)
+    answers = crowd.item, crowd.labeler, crowd.label, crowd.label != NONE, unstated
+    return Recording(data.features, data.n_classes, *answers), data.truth
+
+
+def first_answers(recording: Recording, seed: int) -> Ints:
+    """The rows of each item's first three answers, in the order in which a replay draws them."""
+    return np.concatenate([rows[:PER_ITEM] for rows in recording.shuffled(seed)]).astype(int)
+
+
+@cache
+def _table(folder: Path, name: str) -> Dataset:
+    return load_table(folder, name, TABLES[name])
+
+
+@cache
+def simulated(
+    folder: Path, name: str, crowd: str, seed: int
+) -> tuple[Task, list[SimulatedLabeler]]:
+    task = split(_table(folder, name), seed, pool_size=POOL)
+    return task, load_crowd(crowd).hire(task, seed)

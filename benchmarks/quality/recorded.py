@@ -1,0 +1,71 @@
+"""Four recorded crowds: the labels at three answers an item, and as the strategy asks."""
+
+from pathlib import Path
+
+import numpy as np
+from benchmarks.datasets import CROWDS
+from benchmarks.quality.common import answers_to_reach, calibration_error, print_table, times
+from benchmarks.quality.data import PER_ITEM, first_answers, recorded
+
+from whoknows.learning.arrays import NONE, Floats
+from whoknows.learning.history import History
+from whoknows.learning.settings import LearningSettings
+from whoknows.learning.strategies import get_strategy
+from whoknows.simulation.replay import PLANS, accuracy, replay
+
+SHOWN = (1, 1.5, 2)
+BUDGETS = np.linspace(0, SHOWN[-1], SHOWN[-1] * PLANS + 1)
+
+
+def fixed(folder: Path, name: str, seed: int) -> tuple[float, float]:
+    """Accuracy and calibration error, on the very answers that the peers get."""
+    recording, truth = recorded(folder, name)
+    history, prices = History(recording.n_classes), np.ones(recording.labeler.max() + 1)
+    for row in first_answers(recording, seed):
+        labeler, item, label = recording.labeler[row], recording.item[row], recording.label[row]
+        history.answer(labeler, item, label, bool(recording.sure[row]))
+    snapshot = history.snapshot(recording.features, prices, LearningSettings(seed=seed))
+    labels, scored = get_strategy("crowd").plan(snapshot, []).labels, truth != NONE
+    right = (labels.label == truth)[scored]
+    return float(right.mean()), calibration_error(labels.confidence[scored], right)
+
+
+def adaptive(folder: Path, name: str, seed: int) -> Floats:
+    """Accuracy at each of BUDGETS."""
+    recording, truth = recorded(folder, name)
+    budget, settings = SHOWN[-1] * len(truth), LearningSettings(seed=seed)
+    curve = [
+        (stage.answers / len(truth), accuracy(stage.plan.labels.label, truth))
+        for stage in replay(recording, get_strategy("crowd"), budget, settings)
+    ]
+    return np.interp(BUDGETS, *zip(*curve, strict=True))
+
+
+def report(folder: Path, seeds: range) -> None:
+    from benchmarks.quality import rivals
+
+    scores, asked, savings = {}, [], []
+    for name in CROWDS:
+        runs = [rivals.aggregators(folder, name, seed) for seed in seeds]
+        peers = {peer: np.mean([run[peer] for run in runs], axis=0) for peer in runs[0]}
+        ours = np.mean([fixed(folder, name, seed) for seed in seeds], axis=0)
+        scores[name] = peers | {"whoknows": ours}
+
+        recording, truth = recorded(folder, name)
+        curve = np.mean([adaptive(folder, name, seed) for seed in seeds], axis=0)
+        needed = answers_to_reach(max(score[0] for score in peers.values()), BUDGETS, curve)
+        savings.append(len(first_answers(recording, 0)) / len(truth) / needed)
+        activelab = np.mean([rivals.activelab(folder, name, seed) for seed in seeds], axis=0)
+        asked.append([name, *np.interp(SHOWN, BUDGETS, curve), *activelab, times(savings[-1])])
+
+    methods = list(scores[CROWDS[0]])
+    for at, figure in enumerate(("Accuracy", "Calibration error")):
+        table = np.array([[scores[name][method][at] for method in methods] for name in CROWDS])
+        rows = zip((*CROWDS, "mean"), (*table, table.mean(axis=0)), strict=True)
+        title = f"{figure} at {PER_ITEM} answers an item"
+        print_table(title, ["", *methods], ([name, *row] for name, row in rows))
+    header = [f"whoknows at {n}" for n in SHOWN] + [
+        f"ActiveLab at {n}" for n in rivals.ACTIVELAB_AT
+    ]
+    print_table("Accuracy by answers an item, asked adaptively", ["", *header, "saving"], asked)
+    print(f"\nGeometric mean of the savings: {times(np.exp(np.log(savings).mean()))}")

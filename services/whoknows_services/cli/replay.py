@@ -1,0 +1,92 @@
+"""`whoknows replay`: what a strategy would have made of a recorded crowd."""
+
+import json
+from collections.abc import Sequence
+from math import isfinite
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import TYPE_CHECKING, Annotated
+
+from typer import Argument, Option
+
+from whoknows.errors import InvalidInput
+from whoknows.learning.strategies import DEFAULT_STRATEGY, STRATEGIES, get_strategy
+from whoknows_services.cli.common import AsJson, print_table, progress_bar
+
+if TYPE_CHECKING:
+    from whoknows.aggregation.indexing import Indexed
+    from whoknows.learning.arrays import Ints
+
+FILES = ("items.csv", "answers.csv", "truth.csv")
+
+
+def replay(
+    folder: Annotated[Path, Argument(metavar="DIR", help=f"A folder with {', '.join(FILES)}.")],
+    answers_per_item: Annotated[float, Option(help="The budget, on average. It may be under 1.")],
+    strategy: Annotated[str, Option(help=f"One of {', '.join(STRATEGIES)}.")] = DEFAULT_STRATEGY,
+    seed: Annotated[int, Option(min=0, max=2**32 - 1)] = 0,
+    as_json: AsJson = False,
+) -> None:
+    """Let a strategy draw a recorded crowd's answers, and score its labels against the truth."""
+    from whoknows.learning.plan import State
+    from whoknows.learning.settings import LearningSettings
+    from whoknows.simulation import replay as playback
+
+    if not (isfinite(answers_per_item) and answers_per_item > 0):
+        raise InvalidInput(f"--answers-per-item must be above 0, not {answers_per_item:g}")
+    if missing := [name for name in FILES if not (folder / name).is_file()]:
+        raise InvalidInput(f"{folder} has no {' and no '.join(missing)}")
+    chosen, indexed = get_strategy(strategy), _read(folder, seed)
+    truth = _truth(folder / "truth.csv", indexed.items, indexed.classes)
+    recording = playback.Recording.of(indexed.snapshot)
+    budget = int(min(round(answers_per_item * len(truth), 6), len(recording.item)))
+
+    with progress_bar() as bar:
+        task = bar.add_task("Replaying", total=budget)
+        for stage in playback.replay(recording, chosen, budget, LearningSettings(seed=seed)):
+            bar.update(task, completed=stage.answers)
+    labels = stage.plan.labels
+    figures = {
+        "accuracy": playback.accuracy(labels.label, truth),
+        "answers": stage.answers,
+        "items": len(truth),
+        "settled": int((labels.state == State.SETTLED).sum()),
+        "in_review": int((labels.state == State.REVIEW).sum()),
+    }
+    if as_json:
+        print(json.dumps(figures | {"strategy": strategy, "seed": seed}))
+    else:
+        print_table(None, ((name.replace("_", " "), round(n, 3)) for name, n in figures.items()))
+
+
+def _read(folder: Path, seed: int) -> "Indexed":
+    from whoknows.aggregation.collected import collect_answers
+    from whoknows.aggregation.files import read_pool
+    from whoknows.aggregation.indexing import index
+    from whoknows.formats import ReadOptions, read_answers
+
+    collected = collect_answers(read_answers(folder / "answers.csv", "answers.csv"))
+    with TemporaryDirectory() as scratch:
+        pool, _ = read_pool(folder / "items.csv", ReadOptions(), Path(scratch))
+        return index(collected, pool, classes=(), seed=seed, encoder=None)
+
+
+def _truth(path: Path, items: Sequence[str], classes: Sequence[str]) -> "Ints":
+    """For each item its true class, or NONE. A class that nobody named matches no label."""
+    import numpy as np
+
+    from whoknows.formats import ReadOptions, read
+    from whoknows.formats.cells import class_speller
+    from whoknows.learning.arrays import NONE
+
+    spell, class_of = class_speller(classes), {name: at for at, name in enumerate(classes)}
+    truth, row_of = np.full(len(items), NONE), {id: at for at, id in enumerate(items)}
+    # An item must have content, and the label is all that these rows have.
+    for row, item in read(path, path.name, ReadOptions(id="item", text="label")).items():
+        if item.id not in row_of:
+            raise InvalidInput(f"Row {row} of {path.name}: there is no item {item.id!r:.80}.")
+        if item.text:
+            truth[row_of[item.id]] = class_of.get(spell(item.text), len(classes))
+    if (truth == NONE).all():
+        raise InvalidInput(f"{path.name} gives no item a label.")
+    return truth
