@@ -7,7 +7,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING, Annotated
 
-from typer import Argument, Option
+from typer import Argument, Option, echo
 
 from whoknows.errors import InvalidInput
 from whoknows.learning.strategies import DEFAULT_STRATEGY, STRATEGIES, get_strategy
@@ -54,7 +54,7 @@ def replay(
         "in_review": int((labels.state == State.REVIEW).sum()),
     }
     if as_json:
-        print(json.dumps(figures | {"strategy": strategy, "seed": seed}))
+        echo(json.dumps(figures | {"strategy": strategy, "seed": seed}))
     else:
         print_table(None, ((name.replace("_", " "), round(n, 3)) for name, n in figures.items()))
 

@@ -23,7 +23,7 @@ class Regions:
     """For each two regions, how much an answer in one counts in the other: 1 down to 0."""
 
     def __len__(self) -> int:
-        return len(self.centres)
+        return len(self.kinship)
 
     def of(self, features: Floats, items: Ints) -> Ints:
         """The region of each of these items."""

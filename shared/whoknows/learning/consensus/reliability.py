@@ -124,8 +124,8 @@ def learn(
     """One step. `others` is, for each vote, the posterior of its item without it."""
     n_classes, n_voices = last.habits.shape
     agreeing = others * last.mixups.take(votes.label, axis=1)
-    # How much likelier the vote is if informed than if not, less 1. It is held against chance and not
-    # against the labeler's habits, or an expert on one class would pass for a spammer of it.
+    # How much likelier the vote is if informed than if not, less 1. It is held against chance,
+    # not the labeler's habits, or an expert on one class would pass for a spammer of it.
     chance = _with_echo((prior.mean(axis=1) @ last.mixups)[votes.label], votes, prior)
     lift = agreeing.sum(axis=0) / chance - 1
     kept = lift * last.trust[votes.kind]

@@ -187,6 +187,20 @@ def test_checks_keep_their_shares_however_the_queues_are_used(queue_size, taken)
     assert np.array_equal(answers.purpose == Purpose.GOLD, answers.item < 60)
 
 
+def test_imported_answers_owe_no_checks():
+    given = first_known(TRUTH, 10)
+    snapshot = replace(snapshot_of(FEATURES, proven(2)[20:], 2, 2, given), gold=given != NONE)
+    assert CROWD.plan(snapshot, [Demand(0, 1)]).queues[0][0].purpose == Purpose.INFORMATIVE
+
+
+@pytest.mark.parametrize(("n_items", "labelers"), [(0, 0), (0, 2), (20, 0)])
+def test_a_project_may_have_no_items_or_no_labelers_yet(n_items, labelers):
+    snapshot = history_of([]).snapshot(FEATURES[:n_items], np.ones(labelers), LearningSettings())
+    plan = CROWD.plan(snapshot, [Demand(who, 3) for who in range(labelers)])
+    assert plan.labels.state.tolist() == [State.OPEN] * n_items
+    assert plan.queues == {who: [] for who in range(labelers)}
+
+
 def test_checks_end_with_the_work():
     given = first_known(TRUTH[:60], 40)
     project = OfflineProject(FEATURES[:60], 2, CROWD, prices=[1] * 3, given=given, gold=given >= 0)

@@ -5,7 +5,7 @@ the answers so far, and the shares come out right either way.
 """
 
 from collections.abc import Iterator, Sequence
-from itertools import chain
+from itertools import chain, islice, zip_longest
 
 import numpy as np
 
@@ -40,7 +40,7 @@ def mix_in_checks(
 ) -> dict[int, list[Choice]]:
     """A labeler with no real work gets no checks either, so that the project ends."""
     answers, share = snapshot.answers, snapshot.settings.audit_share
-    owed = (share * len(answers) - np.sum(answers.purpose == Purpose.AUDIT)) / max(len(demands), 1)
+    owed = _owed(answers.purpose, Purpose.AUDIT, share)
     if share and _only_the_audit_is_missing(snapshot, labels, beliefs, audit):
         share, owed = 1, 0
     wanted = SPARE_AUDITS + int(sum(MAX_OWED + 1 + share * demand.size for demand in demands))
@@ -48,21 +48,38 @@ def mix_in_checks(
     for choice in chain.from_iterable(queue[:1] for queue in queues.values()):
         to_audit.pop(choice.item, None)
 
-    mixed = {}
-    # Staggered, or every queue would round the same fraction of an audit the same way.
-    phases = snapshot.rng("checks").permutation(len(demands)) / max(len(demands), 1)
-    for demand, phase in zip(demands, phases, strict=True):
+    # A flagged labeler cannot judge, so the others take its part. Their turns are staggered, or
+    # every queue would round the same fraction of an audit the same way.
+    judges = [demand.labeler for demand in demands if demand.labeler not in skills.flagged]
+    turns = dict(zip(judges, snapshot.rng("checks").permutation(len(judges)), strict=True))
+    streams = []
+    for demand in demands:
         rows = answers.rows_of(demand.labeler)
         barred = np.concatenate([answers.item[rows], demand.avoid])
-        audits = _Due(owed + phase, share, _audits(to_audit, set(barred.tolist())))
-        gold = _gold(snapshot, skills, demand.labeler, rows, barred)
-        mixed[demand.labeler] = _merge(queues[demand.labeler], [gold, audits], demand.size)
+        checks = [_gold(snapshot, skills, demand.labeler, rows, barred)]
+        if (turn := turns.get(demand.labeler)) is not None:
+            audits, rate = _audits(to_audit, set(barred.tolist())), share * len(demands)
+            checks.append(_Due((owed + turn) / len(judges), rate / len(judges), audits))
+        streams.append(islice(_merge(queues[demand.labeler], checks), demand.size))
 
-    audited = {c.item for queue in mixed.values() for c in queue if c.purpose == Purpose.AUDIT}
+    # Place by place, so that the audit's most pressing items go to the heads of the queues.
+    places = list(zip_longest(*streams))
+    audited = {c.item for c in chain(*places) if c and c.purpose == Purpose.AUDIT}
     return {
-        labeler: [c for c in queue if c.purpose == Purpose.AUDIT or c.item not in audited]
-        for labeler, queue in mixed.items()
+        demand.labeler: [
+            choice
+            for place in places
+            if (choice := place[at])
+            and (choice.purpose == Purpose.AUDIT or choice.item not in audited)
+        ]
+        for at, demand in enumerate(demands)
     }
+
+
+def _owed(purposes: Ints, check: Purpose, share: float) -> float:
+    """How far these answers are behind. Those imported before the first query owe nothing."""
+    since_first_query = np.logical_or.accumulate(purposes != Purpose.SHARED).sum()
+    return float(share * since_first_query - np.sum(purposes == check))
 
 
 class _Due:
@@ -78,16 +95,15 @@ class _Due:
         return choice
 
 
-def _merge(work: list[Choice], checks: Sequence[_Due], size: int) -> list[Choice]:
-    queue: list[Choice] = []
-    done = 0
-    while len(queue) < size and done < len(work):
+def _merge(work: list[Choice], checks: Sequence[_Due]) -> Iterator[Choice]:
+    def next_check() -> Choice | None:
         for due in checks:
             due.owed += due.share
-        check = next(filter(None, (due.take() for due in checks)), None)
-        queue.append(check or work[done])
-        done += check is None
-    return queue
+        return next(filter(None, (due.take() for due in checks)), None)
+
+    for choice in work:
+        yield from iter(next_check, None)
+        yield choice
 
 
 def _audits(to_audit: dict[int, None], barred: set[int]) -> Iterator[Choice]:
@@ -109,10 +125,11 @@ def _gold(snapshot: Snapshot, skills: Skills, labeler: int, rows: Ints, barred: 
                 yield Choice(int(items[at]), Purpose.GOLD, 0.0, *reasons)
 
     share = LEAST_GOLD + (MOST_GOLD - LEAST_GOLD) * _open_question(skills.doubt(labeler))
-    given = np.sum(snapshot.answers.purpose[rows] == Purpose.GOLD)
     # Drawn afresh for each plan, so that no labeler can count its way to the next gold item.
     phase = snapshot.rng(f"gold phase {labeler}").random() * min(2 * share, 1) + 0.5
-    return _Due(share * len(rows) - given + phase, share, choices())
+    return _Due(
+        _owed(snapshot.answers.purpose[rows], Purpose.GOLD, share) + phase, share, choices()
+    )
 
 
 def _open_question(doubt: float) -> float:

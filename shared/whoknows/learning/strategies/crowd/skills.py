@@ -1,5 +1,6 @@
 """What each labeler can be expected to do with an item: know it, and be right."""
 
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -83,6 +84,7 @@ class Skills:
         """The chance that most of this labeler's sure answers do not rest on knowledge."""
         return float(self.record.levels(np.array([2 * labeler]))[LEVELS < 0.5].sum())
 
+    @cached_property
     def flagged(self) -> frozenset[int]:
         """The labelers whose sure answers are no better than chance."""
         levels = self.record.levels(2 * np.arange(self.snapshot.n_labelers))

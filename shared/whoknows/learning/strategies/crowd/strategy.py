@@ -36,7 +36,7 @@ class CrowdStrategy:
             queues=mix_in_checks(snapshot, demands, queues, labels, beliefs, skills, audit),
             model=consensus.model,
             trained_on=consensus.trained_on,
-            flagged=skills.flagged(),
+            flagged=skills.flagged,
             outlook=Outlook(audit.accuracy, audit.model_accuracy, *needed),
             memory=consensus,
         )
