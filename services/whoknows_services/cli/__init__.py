@@ -14,6 +14,7 @@ from whoknows_services.cli import (
     importing,
     labeler,
     project,
+    replay,
     report,
     serve,
     simulate,
@@ -39,6 +40,7 @@ app.command()(report.report)
 app.command()(export.export)
 app.command()(aggregate.aggregate)
 app.command()(simulate.simulate)
+app.command()(replay.replay)
 app.command()(backup.backup)
 app.command()(backup.restore)
 app.command()(audit.audit)
