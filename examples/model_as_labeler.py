@@ -40,7 +40,5 @@ with ThreadPoolExecutor() as threads:
 
 project.wait()
 for member in project.labelers():
-    print(
-        f"{member.id}: {member.sure_answers} labels, {member.dont_know} don't know, {member.spent:.2f}"
-    )
+    print(f"{member.id}: {member.sure_answers} labels, {member.dont_know} don't know")
 print(f"accuracy: {np.mean(project.labels()['label'].astype(int) == digit[pool]):.3f}")

@@ -1,5 +1,6 @@
 """A project's files (uploads, images, cached features), in a folder or an object store."""
 
+import os
 import secrets
 import shutil
 from collections.abc import Iterator
@@ -54,6 +55,11 @@ class Blobs:
         path.parent.mkdir(parents=True, exist_ok=True)
         path.touch()
         return path.open("r+b")
+
+    def sync(self) -> None:
+        """Put what was written on the disk. One call costs far less than an fsync for each file."""
+        if isinstance(self._fs, LocalFileSystem):
+            os.sync()
 
     def exists(self, name: str) -> bool:
         return bool(self._fs.exists(f"{self._root}/{name}"))

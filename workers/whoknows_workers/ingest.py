@@ -78,6 +78,8 @@ class _Run:
             if report.dry_run:
                 report.answers = answers
                 return
+            if "image" in adding.shaper.shown:
+                self.blobs.sync()
             job.committing = True
             imports.save(self.project, job)
             adding.commit()
