@@ -9,6 +9,8 @@ const AHEAD = 4;
 const MOST_HELD = 200; // The API's limit on `count`.
 const UNDOABLE = 50;
 const RETRY_MS = { first: 250, longest: 5000 };
+// Two frames, so that sending does not compete with showing the next item.
+const PAINT_MS = 33;
 const DONE_MS = 15_000;
 const PROFILE_MS = 20_000;
 
@@ -83,7 +85,7 @@ export class Work {
 
   #changed() {
     this.onChange();
-    this.#wake();
+    setTimeout(() => this.#wake(), PAINT_MS);
   }
 
   /** Until something is done, or `ms` have passed if they are given. */
