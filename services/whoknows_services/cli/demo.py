@@ -33,16 +33,18 @@ def demo(
 
         digits = Digits(Operator(service.url, service.token))
         project = digits.project
-        dashboard = f"Dashboard: {service.url}/#token={service.token}&project={project.id}"
+        links = (
+            f"Dashboard: {service.url}/#token={service.token}&project={project.id}\n"
+            f"Join in:   {service.url}/label#invite={project.invite().token}"
+        )
         if not exit:
-            typer.echo(dashboard)
+            typer.echo(links)
         # Slow enough to watch on the dashboard, unless nobody will.
-        digits.work(think=0.15 if exit else 0.5)
+        digits.work(think=0.15 if exit else 0.7)
         digits.print_summary()
         if exit:
             return
-        typer.echo(f"\n{dashboard}")
-        typer.echo(f"Join in:   {service.url}/label#invite={project.invite().token}")
+        typer.echo(f"\n{links}")
         typer.echo(f"By REST:   Authorization: Bearer {project.add_labeler('you').token}")
         typer.echo("Press Ctrl-C to stop.")
         threading.Event().wait()

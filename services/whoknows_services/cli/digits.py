@@ -29,17 +29,17 @@ class Digits:
         self.data = Dataset.of(pixels / 16, digit)
         with threadpool_limits(1):  # The fits are tiny, and idle threads spin on a busy machine.
             self.crowd = load_crowd("honest").hire(Task(self.data, self.data))
-        self.row_of = {f"{row:04}.png": row for row in range(len(digit))}
         self.project = operator.create_project("Digits", self.data.classes, guidelines=GUIDELINES)
         typer.echo(f"Importing {len(digit):,} handwritten digits, without their labels")
         with TemporaryDirectory() as folder, progress_bar() as bar:
             task = bar.add_task("Importing", total=1)
-            for id, row in self.row_of.items():
-                _picture(self.data.features[row]).save(Path(folder, id), compress_level=1)
+            for row, ink in enumerate(self.data.features):
+                _picture(ink).save(Path(folder, f"{row:04}.png"), compress_level=1)
             self.project.import_file(
                 folder, progress=lambda j: bar.update(task, completed=j.progress)
             )
             self.project.wait()
+        self.row_of = {item.item.id: row for row, item in enumerate(self.project.items(limit=500))}
 
     def work(self, think: float) -> None:
         typer.echo(f"{len(self.crowd)} simulated labelers, who each know a third of them, answer")
