@@ -123,6 +123,16 @@ def test_the_same_answer_counts_once_and_a_different_one_is_refused(make_project
     assert project.status().answers == len(exported(project, "answers")) == 1
 
 
+def test_waiting_behind_another_query_is_not_counted_as_thinking(make_project, hire):
+    project = make_project()
+    labeler = hire(project)
+    for query in labeler.queries(2).queries:
+        time.sleep(0.05)
+        labeler.answer(query, "cat")
+    one, two = project.log()
+    assert two.seconds == pytest.approx((two.answered_at - one.answered_at).total_seconds())
+
+
 def test_a_skip_leaves_the_item_open_and_the_knowledge_base_alone(quiet, make_project, hire):
     project = make_project(3)
     skipper, other = hire(project, "skipper"), hire(project)

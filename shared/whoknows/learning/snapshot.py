@@ -53,7 +53,7 @@ class Answers:
     verdict: Ints
     purpose: Ints
     seconds: Floats
-    """From lease to answer. NaN where unknown."""
+    """Since its lease or the labeler's last answer, whichever was later. NaN where unknown."""
 
     def __len__(self) -> int:
         return len(self.item)

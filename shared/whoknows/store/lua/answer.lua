@@ -35,9 +35,12 @@ if q.state == ANSWERED then
 else
   local over_budget = q.over_budget
   if q.state ~= HELD then over_budget = budget_stop(q.price) ~= nil end
+  -- A labeler who holds several queries turns to this one only after its last answer.
+  local began = math.max(q.leased_at, call('HGET', me.key, 'answered_at') or 0)
+  call('HSET', me.key, 'answered_at', NOW)
   record(answer_entry(q, {
     label = label, sure = sure, doubt = doubt, compared_item = other and other_item,
-    seconds = (NOW - q.leased_at) / 1000, over_budget = over_budget,
+    seconds = (NOW - began) / 1000, over_budget = over_budget,
   }))
 end
 return count == '0' and { 'stored' } or lease(me, tonumber(count))
