@@ -42,12 +42,17 @@ class Study:
     def consult_learner(self, earlier: Folds | None) -> None:
         """Bring in the out-of-fold predictions. `earlier` folds stand in for the first round's."""
         snapshot, items, self.folds = self.snapshot, self.votes.items, earlier
+        record, own, informed = self.record, self.own, self.weights.informed.sum()
         for round_ in range(ROUNDS):
             if round_ or self.folds is None:
                 # Targets that held the prior would carry one fold's labels into another's model.
                 targets = self._targets(self.calibration.base)
                 self.folds = fit_folds(snapshot, items[self.training], targets, self.folds)
             self._steps(self.folds.proba(snapshot.features, items))
+        # A learner with one teacher can vouch for it, but cannot tell its mistakes from its own.
+        if _one_labeler(self.votes) and self.weights.informed.sum() < informed:
+            self.record, self.own = record, own
+            self._weigh()
 
     def train(self, start: Classifier | None) -> Classifier:
         """The learner, on all the folds."""
@@ -109,6 +114,10 @@ class Study:
         # The floor keeps every class in every fit.
         targets: Floats = explained * (strength / (prior * heard).sum(axis=0)) + 1e-6
         return targets.T[self.training].astype(np.float32)
+
+
+def _one_labeler(votes: Votes) -> bool:
+    return len(votes) > 1 and np.ptp(votes.voice // 2) == 0
 
 
 def undisputed(snapshot: Snapshot, votes: Votes, informed: Floats) -> Ints:

@@ -35,12 +35,20 @@ def believe(snapshot: Snapshot, consensus: Consensus) -> Beliefs:
     label, confidence = np.full(n_items, NONE, np.int32), np.full(n_items, np.nan, np.float32)
     closeness, voted = np.ones(n_items, np.float32), np.zeros(n_items, bool)
     voted[consensus.items] = True
+    # A class that nobody has named is a reason to ask, but never a prediction.
+    named = np.isin(
+        np.arange(snapshot.n_classes), np.append(snapshot.answers.label, snapshot.known)
+    )
 
     for start in range(0, n_items if consensus.model else 0, BLOCK):
         block = slice(start, start + BLOCK)
         if not voted[block].all():
             proba = consensus.predict(snapshot.features[block])
-            label[block], confidence[block], closeness[block] = _top_two(proba)
+            if named.all():
+                label[block], confidence[block], closeness[block] = _top_two(proba)
+            else:
+                label[block], confidence[block], _ = _top_two(proba * named)
+                closeness[block] = _top_two(proba)[2]
     for start in range(0, len(consensus.items), BLOCK):
         block = slice(start, start + BLOCK)
         items, proba = consensus.items[block], consensus.posterior[block]

@@ -41,7 +41,8 @@ def settle(
     # Where the learner was made to give way, its objection is still worth a second opinion.
     confident[consensus.items] &= consensus.independent.max(axis=1) >= settings.target_confidence
     # A small team cannot always reach the target, and a reviewer would have nothing to decide.
-    unopposed = (support >= 0.5) & (dissent == 0)
+    alone = snapshot.working.sum() == 1 and not skills.flagged
+    unopposed = (alone | (support >= 0.5)) & (dissent == 0)
     unopposed[consensus.undisputed] = True
     unopposed &= (support > 0) & snapshot.nobody_left
 
