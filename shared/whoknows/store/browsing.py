@@ -40,13 +40,18 @@ def page(project: Project, head: Head, wanted: ItemFilter) -> ItemPage:
     found = _search(project, looked_at, wanted.search, wanted.limit) if wanted.search else looked_at
     last = (found if len(found) == wanted.limit else looked_at)[-1:]
     return ItemPage(
-        items=describe(project, head, found, packed),
+        items=_describe(project, head, found, packed[found]),
         total=int(passes.sum()),
         next=last[0] + 1 if last and last[0] < rest[-1] else None,
     )
 
 
-def describe(
+def one(project: Project, head: Head, id: str) -> LabelledItem:
+    (index,) = pool.find(project, head, [id])
+    return _describe(project, head, [index], labels.read(project, head, range(index, index + 1)))[0]
+
+
+def _describe(
     project: Project, head: Head, indices: Sequence[int], packed: Packed
 ) -> list[LabelledItem]:
     narrator, history = Narrator(project, head), events.about(project, indices)
@@ -70,7 +75,7 @@ def describe(
             decisions=decisions[index],
         )
         for index, item, (label, confidence, source, state, _) in zip(
-            indices, pool.read(project, indices), packed[list(indices)].tolist(), strict=True
+            indices, pool.read(project, indices), packed.tolist(), strict=True
         )
     ]
 

@@ -31,22 +31,24 @@ def pack(labels: Labels, live_classes: list[int], answered: Ints) -> Packed:
     return packed
 
 
-def read(project: Project, head: Head) -> Packed:
-    """Every item's label. Imports, reviews and removals show at once, before any plan."""
-    labels = np.zeros(head.counts.items, LAYOUT)
-    planned = np.frombuffer(project.redis.get(project.key("labels")) or b"", LAYOUT)[: len(labels)]
+def read(project: Project, head: Head, span: range | None = None) -> Packed:
+    """The labels of these items, or of all. Imports, reviews and removals show before any plan."""
+    span = span or range(head.counts.items)
+    labels, first = np.zeros(len(span), LAYOUT), span.start * LAYOUT.itemsize
+    stored = project.redis.getrange(project.key("labels"), first, first + labels.nbytes - 1)
+    planned = np.frombuffer(stored, LAYOUT)[: len(labels)]
     labels[: len(planned)] = planned
     newer = labels[len(planned) :]
-    newer["label"], _ = unpack_known(pool.read_known(project, len(planned), len(labels)))
+    newer["label"], _ = unpack_known(pool.read_known(project, span.start + len(planned), span.stop))
     _settle(newer, newer["label"] != NONE, Source.GIVEN)
 
     if head.counts.labelled < head.counts.version:
         reviewed = project.redis.hscan_iter(project.key("reviewed"), count=1000)
-        items, classes = np.array([*reviewed], int).reshape(-1, 2).T
-        items, classes = items[items < len(labels)], classes[items < len(labels)]
-        labels["label"][items] = classes
-        _settle(labels, items, Source.REVIEW)
-        labels["state"][[item for item in removed(project) if item < len(labels)]] = State.REMOVED
+        decided = {int(item) - span.start: int(c) for item, c in reviewed if int(item) in span}
+        labels["label"][list(decided)] = list(decided.values())
+        _settle(labels, np.array(list(decided), int), Source.REVIEW)
+        gone = [item - span.start for item in removed(project) if item in span]
+        labels["state"][gone] = State.REMOVED
     labels["label"] = np.array([*head.classes.current, NONE])[labels["label"]]
     return labels
 
