@@ -66,3 +66,22 @@ def test_an_archive_cannot_expand_without_bound(reading, zipped, name):
 def test_a_truncated_binary_file_is_refused(reading, zipped, name):
     with pytest.raises(InvalidInput, match="cannot be read as"):
         reading(zipped({"a.csv": "text\nx"})[:40], name)
+
+
+def test_each_text_file_is_one_item(items, zipped):
+    files = {"bug/1.txt": "It\ncrashes\n", "2.TXT": "Très bon".encode("utf-16"), "3.txt": ""}
+    assert [(item.text, item.meta) for item in items(zipped(files), "a.zip")] == [
+        ("Très bon", {"file": "2.TXT"}),
+        ("It\ncrashes", {"file": "bug/1.txt", "folder": "bug"}),
+    ]
+    assert items(zipped(files), "a.zip", label="folder")[1].label == "bug"
+    with pytest.raises(TooLarge, match=r"long\.txt has over"):
+        items(zipped(files | {"long.txt": "x" * 200_001}), "a.zip")
+
+
+def test_a_message_names_the_folder_and_not_its_zip(tmp_path):
+    for name in ("a.csv", "b.csv"):
+        (tmp_path / name).write_text("text\nx")
+    pack_folder(tmp_path, tmp_path / "upload")
+    with pytest.raises(InvalidInput, match=r"^tables holds several"):
+        read(tmp_path / "upload", "tables.zip")

@@ -58,3 +58,27 @@ def test_a_long_document_is_read_across_blocks_and_late_keys_count(items):
 def test_broken_json_names_its_row(items, content, message):
     with pytest.raises(InvalidInput, match=message):
         items(content, "a.jsonl")
+
+
+@pytest.mark.parametrize(
+    "around", [{"tickets": RECORDS, "count": 2}, {"errors": [], "tags": ["a"], "hits": RECORDS}]
+)
+def test_an_object_around_one_list_gives_that_list(items, around):
+    assert items(json.dumps(around), "a.json") == EXPECTED
+
+
+@pytest.mark.parametrize(
+    ("around", "message"),
+    [
+        ({"tickets": RECORDS, "users": RECORDS}, "several lists .'tickets', 'users'"),
+        ({"tickets": [], "count": 0}, "no rows"),
+    ],
+)
+def test_an_object_around_no_one_list_is_refused(items, around, message):
+    with pytest.raises(InvalidInput, match=message):
+        items(json.dumps(around), "a.json")
+
+
+def test_an_item_may_hold_a_list_of_objects(items):
+    [item] = items(json.dumps({"spans": [{"start": 0}], "text": "a"}), "a.json")
+    assert (item.text, item.meta) == ("a", {"spans": [{"start": 0}]})

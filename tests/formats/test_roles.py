@@ -101,3 +101,32 @@ def test_read_labelled_needs_every_label(tmp_path):
     path.write_text("x\n1\n")
     with pytest.raises(InvalidInput, match="no label column"):
         read_labelled(path)
+
+
+def test_a_ticket_id_is_the_id_with_or_without_answers(items, reading, said):
+    read = items("Ticket ID,customer_id,text\nT-1,7,a\nT-2,7,b")
+    assert [(item.id, item.meta) for item in read] == [
+        (id, {"customer_id": "7"}) for id in ("T-1", "T-2")
+    ]
+    long = reading("Ticket ID,text,worker,label\nT-1,a,ann,x\nT-1,a,bo,y")
+    assert said(long) == [("T-1", "ann", "x"), ("T-1", "bo", "y")]
+    wide = reading("Ticket ID,text,rater1,rater2\nT-1,a,x,y")
+    assert said(wide) == [("T-1", "rater1", "x"), ("T-1", "rater2", "y")]
+
+
+@pytest.mark.parametrize(
+    ("name", "ids"),
+    [("customer_id", [1, 2]), ("ticket_id", [1, ""]), ("ticket_id", [*range(1_500), 0])],
+)
+def test_an_id_that_may_not_tell_items_apart_is_only_suggested(reading, name, ids):
+    read = reading(f"{name},text\n" + "".join(f"{id},t{at}\n" for at, id in enumerate(ids)))
+    assert len({item.id for _, item in read.items()}) == len(ids)
+    [note] = read.layout.notes
+    assert repr(name) in note
+    assert "--id" in note
+
+
+def test_the_index_that_pandas_writes_gets_a_name(reading):
+    read = reading(",text\n0,a\n")
+    assert [item.meta for _, item in read.items()] == [{"index": "0"}]
+    assert "kept as 'index'" in read.layout.notes[0]

@@ -12,7 +12,7 @@ from whoknows.formats import names
 from whoknows.formats.cells import as_flag, as_name, as_number, as_text, class_speller
 from whoknows.formats.item_rows import Cells, ItemRows, at_row
 from whoknows.formats.reading import ForeignAnswer, Layout, Reading
-from whoknows.formats.roles import SHOWN, Roles, find_shown
+from whoknows.formats.roles import SHOWN, Roles, find_own_id, find_shown
 
 _ITEM: Final = ("item", "task", "itemid", "taskid", "unitid", "id", "questionid", "example")
 _ONE_LABELER: Final = re.compile(rf"({'|'.join(names.LABELER)})(\d+|[a-z])|a0\d{{3}}")
@@ -70,6 +70,7 @@ def read_long(roles: Roles, tool: str = "answers", *, blank_is_answer: bool = Tr
     what = roles.settle("label", roles.free((*names.ANSWER, *names.LABEL)))
     roles.settle("id", roles.free(_ITEM))
     find_shown(roles)
+    find_own_id(roles, repeats=True)
     has_items = any(map(roles.all, (*SHOWN, "feature")))
     if who is None or what is None or not (has_items or roles.all("id")):
         raise InvalidInput(
@@ -136,7 +137,9 @@ def is_wide(roles: Roles) -> bool:
 def read_wide(roles: Roles) -> Reading:
     """One row for each item. A blank cell means that this labeler was not asked."""
     sheet = roles.sheet
-    id_at = roles.settle("id", roles.free((*_ITEM, *names.ROW_NUMBER)))
+    roles.settle("id", roles.free(_ITEM))
+    find_own_id(roles)
+    id_at = roles.settle("id", roles.free(names.ROW_NUMBER))
     roles.settle("label", roles.free(names.LABEL))
     roles.settle("gold", roles.free(names.GOLD))
     find_shown(roles)

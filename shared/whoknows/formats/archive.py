@@ -1,4 +1,4 @@
-"""ZIP files: images, a table with or without the images that it names, or doccano's export.
+"""ZIP files: images, texts, a table with any images that it names, or doccano's export.
 
 Members are read straight from the archive. Nothing is unpacked, so no name can reach the disk.
 """
@@ -24,6 +24,8 @@ _TABLES: Final = (".csv", ".tsv", ".json", ".jsonl", ".ndjson", ".xlsx")
 """Not Parquet, whose reader jumps about, while a member can only be read from its start."""
 _UNREADABLE_IMAGES: Final = (".svg", ".heic", ".heif", ".tif", ".tiff")
 _LITTER: Final = ("__macosx", "thumbs.db", "desktop.ini")
+_PACKED_FOLDER: Final = b"a folder, packed by whoknows"
+"""The ZIP's comment, by which messages know to name the folder and not the ZIP."""
 _ENCRYPTED: Final = 0x1
 """The flag bit, from section 4.4.4 of the ZIP specification."""
 
@@ -41,8 +43,9 @@ def pack_folder(folder: Path, out_zip: Path) -> None:
         and path.name.lower().endswith((*SUFFIXES, *_UNREADABLE_IMAGES, *_TABLES, ".txt"))
     ]
     if not files:
-        raise InvalidInput(f"The folder {folder} holds no images and no table.")
+        raise InvalidInput(f"The folder {folder} holds no texts, no images and no table.")
     with ZipFile(out, "w", strict_timestamps=False) as archive:
+        archive.comment = _PACKED_FOLDER
         for path in files:
             archive.write(path, path.relative_to(root))
 
@@ -64,6 +67,8 @@ def check_expansion(source: Source, archive: ZipFile) -> None:
 def read(source: Source) -> Source | Sheet | Reading:
     with reporting_damage(source, "a ZIP file"):
         archive = ZipFile(source.hold_open())
+        if archive.comment == _PACKED_FOLDER:
+            source.name = source.name.removesuffix(".zip")
         check_expansion(source, archive)
     named = ((_path(member.filename), member) for member in archive.infolist())
     members = {n: m for n, m in named if not (m.is_dir() or _is_litter(n))}
@@ -71,16 +76,21 @@ def read(source: Source) -> Source | Sheet | Reading:
         raise InvalidInput(f"{source.name} names files outside itself: {listed(outside)}.")
     images = {n: m for n, m in members.items() if n.lower().endswith(SUFFIXES + _UNREADABLE_IMAGES)}
     tables = [name for name in members if name.lower().endswith(_TABLES)]
-    if not tables and not images:
-        tables = [name for name in members if name.lower().endswith(".txt")]
-    if others := [name for name in members if name not in images and name not in tables]:
+    texts = [] if tables or images else [n for n in members if n.lower().endswith(".txt")]
+    if others := sorted(members.keys() - {*images, *tables, *texts}):
         source.note(f"Left out: {listed(others, 5)}.")
-    if not tables and not images:
-        raise InvalidInput(f"{source.name} holds no images and no table.")
+    if not (tables or images or texts):
+        raise InvalidInput(f"{source.name} holds no texts, no images and no table.")
 
+    if len(texts) > 1:
+        source.note("Each text file is one item.")
+        return _file_sheet(
+            source, sorted(texts), lambda name: _text(_member(source, archive, name, members[name]))
+        )
+    tables = tables or texts
     if not tables:
         source.find_image = _image_finder(source, archive, images, "")
-        return _image_sheet(source, sorted(images))
+        return _file_sheet(source, sorted(images))
     files = [_member(source, archive, name, members[name]) for name in sorted(tables)]
     filled = [file for file in files if file.size]
     if filled and all(f.name.endswith(".jsonl") and tools.is_doccano(f) for f in filled):
@@ -119,16 +129,37 @@ def _is_litter(name: str) -> bool:
     return any(part in _LITTER or (part.startswith((".", "~$")) and part != "..") for part in parts)
 
 
-def _image_sheet(source: Source, names: list[str]) -> Sheet:
+def _text(file: Source) -> str:
+    try:
+        with file.open_text() as opened:
+            text = opened.read(limits.TEXT_LENGTH + 1)
+    except InvalidInput as error:
+        raise InvalidInput(f"{file.name}: {error}") from None
+    if len(text) > limits.TEXT_LENGTH:
+        raise TooLarge(f"{file.name} has over {limits.TEXT_LENGTH:,} characters.")
+    return text.strip()
+
+
+def _file_sheet(
+    source: Source, names: list[str], read_text: Callable[[str], str] | None = None
+) -> Sheet:
+    """One row for each file, which is an image unless there is a way to read its text."""
+
     def rows() -> Iterator[Row]:
         number = 0
         source.meter = lambda: number / len(names)
         for number, name in enumerate(names, 1):
-            yield number, (name, PurePosixPath(name).parent.name)
+            folder = PurePosixPath(name).parent.name
+            if read_text is None:
+                yield number, (name, folder)
+            elif text := read_text(name):
+                yield number, (text, name, folder)
+            else:
+                source.note("Blank files are left out.")
 
     if len({posixpath.dirname(name) for name in names}) > 1 and not source.options.label:
         source.note("If the folders are classes, set the label option to 'folder'.")
-    return Sheet("zip", ["image", "folder"], rows)
+    return Sheet("zip", ["text", "file", "folder"] if read_text else ["image", "folder"], rows)
 
 
 def _image_finder(

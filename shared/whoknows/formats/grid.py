@@ -5,8 +5,9 @@ from itertools import islice
 from typing import Any, Final
 
 from whoknows.errors import InvalidInput, TooLarge
+from whoknows.formats import first_row
 from whoknows.formats.cells import as_text, is_missing, is_not_finite, looks_numeric
-from whoknows.formats.names import USUAL, key
+from whoknows.formats.names import USUAL, key, listed
 from whoknows.formats.source import Row, Source
 from whoknows.limits import COLUMNS
 
@@ -17,8 +18,6 @@ _NOT_DATA: Final = (
     "Row {} looks like {}, not like an item. Delete it, "
     "or set the header option to {} to read every row below that one."
 )
-_LONGEST_NAME: Final = 5
-"""In words. A lone cell that is longer is a sentence, not a column's name."""
 
 
 def _filled(cells: Sequence[Any]) -> list[Any]:
@@ -55,15 +54,6 @@ def find_header(top: Sequence[Row]) -> int:
 
 def _names(row: Row) -> bool:
     return usual_names(row[1]) > 0
-
-
-def _is_data(cells: Sequence[Any]) -> bool:
-    filled = [str(cell) for cell in _filled(cells)]
-    if usual_names(filled) or filled[:3] == ["0", "1", "2"]:
-        return False
-    numbers = sum(map(looks_numeric, filled))
-    sentence = any(len(cell.split()) > _LONGEST_NAME for cell in filled)
-    return 2 * numbers > len(filled) or (sentence and len(filled) - numbers == 1)
 
 
 def split_header(
@@ -138,11 +128,15 @@ def _header(source: Source, top: Sequence[Row]) -> Row:
         return wanted, dict(top)[wanted]
     at = find_header(top)
     number, cells = top[at]
-    if _is_data(cells):
+    kind = first_row.judge(cells, [below for _, below in top[at + 1 :]])
+    shown = listed(map(str, _filled(cells)), 3)
+    if kind == "data":
         raise InvalidInput(
-            f"Row {number} looks like data, not like the names of columns. Add a header row, "
-            f"or set the header option to 0 (there is none) or {number} (this is it)."
+            f"Row {number} looks like data, not like the names of columns: {shown}. Set the header "
+            f"option: --header 0 if there is no header, or --header {number} if this is it."
         )
+    if kind == "probably names":
+        source.note(f"Row {number} ({shown}) is read as the header. If it is data, use --header 0.")
     if at:
         source.note(f"The header is row {number}; the rows above it are left out.")
     return number, cells

@@ -10,8 +10,9 @@ from whoknows.errors import InvalidInput
 from whoknows.formats.cells import FLAGS, as_name, as_number, as_text, class_speller
 from whoknows.formats.feature_cells import feature_reader
 from whoknows.formats.ids import ContentIds, digest
+from whoknows.formats.names import listed
 from whoknows.formats.reading import Layout, Reading, Role
-from whoknows.formats.roles import Roles, find_item_columns, holds_vectors
+from whoknows.formats.roles import Roles, find_item_columns, holds_vectors, id_like
 from whoknows.formats.source import Sheet
 from whoknows.items import Cell, Item
 
@@ -36,7 +37,7 @@ class ItemRows:
         self._roles, self._names = roles, roles.sheet.names
         single: tuple[Role, ...] = ("id", "text", "image", "audio")
         self._id, self._text, self._image, self._audio = map(roles.one, single)
-        self._meta = [(column, self._names[column]) for column in roles.all("meta")]
+        self._meta = [(column, _meta_name(roles, column)) for column in roles.all("meta")]
         if roles.source.find_image and self._image is not None:
             self._meta.append((self._image, "file"))
         self.feature_names, self._features = _features(roles)
@@ -46,7 +47,13 @@ class ItemRows:
     def layout(self, format: str | None = None) -> Layout:
         roles = self._roles
         if self._id is None:
-            roles.source.note("There is no id column, so ids derive from each item's content.")
+            note = "There is no id column, so ids derive from each item's content."
+            if likely := id_like(roles):
+                note = (
+                    f"Ids derive from each item's content, not from {listed(likely, 3)}. "
+                    "If a column tells the items apart, name it with --id."
+                )
+            roles.source.note(note)
         return Layout(
             format=format or roles.sheet.format,
             columns=roles.described(),
@@ -106,6 +113,18 @@ class ItemRows:
                 meta = {**meta, **inner}
         id = id or new_id((text, features, image, audio))
         return Item(id, text, features, image, audio, label, gold, meta or None)
+
+
+def _meta_name(roles: Roles, column: int) -> str:
+    """pandas and R leave the first column, their index, without a name."""
+    names = roles.sheet.names
+    if names[column] or roles.sheet.exported:
+        return names[column]
+    name = f"column{column + 1}" if column else "index"
+    while name in names:
+        name += "_"
+    roles.source.note(f"Column {column + 1} has no name, and is kept as {name!r}.")
+    return name
 
 
 def _shared_id(content: Any) -> str:

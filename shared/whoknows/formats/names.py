@@ -10,6 +10,15 @@ TEXT: Final = (
     *("text", "sentence", "content", "body", "message", "tweet", "review", "comment"),
     *("utterance", "document", "question", "query", "prompt", "reviewtext", "tweettext"),
 )
+OWN_ID: Final = tuple(
+    f"{thing}id"
+    for thing in (
+        *TEXT,
+        *("ticket", "case", "issue", "post", "article", "doc", "record", "sample", "example"),
+        *("image", "photo"),
+    )
+)
+"""Ids of what gets labelled. A `customer_id` may be distinct in one file and recur in the next."""
 IMAGE: Final = ("image", "imageurl", "imagepath", "imagefile", "img", "photo", "picture")
 AUDIO: Final = ("audio", "audiourl")
 VECTOR: Final = ("features", "embedding", "embeddings", "vector")

@@ -2,13 +2,16 @@
 
 import json
 import re
-from collections.abc import Callable, Iterator
+from collections import deque
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
 from itertools import islice
 from typing import IO, Any, Final
 
 import msgspec
 
 from whoknows.errors import InvalidInput, TooLarge
+from whoknows.formats.names import listed
 from whoknows.formats.source import Row, Sheet, Source
 from whoknows.formats.table import Table
 from whoknows.limits import COLUMNS, LINE_LENGTH
@@ -33,7 +36,32 @@ def read_records(source: Source) -> tuple[str, Records]:
     if first.rstrip().endswith("}") and first[0] == "{" and rest.lstrip()[:1] == "{":
         return "jsonl", lambda: _in_lines(source)
     format = "jsonl" if first[0] == "{" and not source.name.endswith(".json") else "json"
-    return format, lambda: _in_document(source)
+    wrappers = _wrappers(source) if first[0] == "{" else _WRAPPERS
+    return format, lambda: _in_document(source, wrappers)
+
+
+def _wrappers(source: Source) -> Sequence[str]:
+    """The keys whose lists hold the items: any key, in a lone object that is no item itself."""
+    lists: dict[str, Any] = {}
+    others: dict[str, Any] = {}
+    # What is wrong with the JSON is reported by the pass that counts rows.
+    with source.open_text() as text, suppress(ValueError, RecursionError):
+        if not _Document(text).outline(lists, others):
+            return _WRAPPERS
+    is_task = isinstance(others.get("data"), dict) and "annotations" in lists
+    one_line_item = source.name.lower().endswith("jsonl") and lists.keys().isdisjoint(_WRAPPERS)
+    if is_task or one_line_item or others.keys() & {"text", "image", "audio"}:
+        return _WRAPPERS
+    found = [
+        k for k, first in lists.items() if isinstance(first, dict) or (first and k in _WRAPPERS)
+    ]
+    if len(found) > 1:
+        raise InvalidInput(f"{source.name} holds several lists ({listed(found)}). Keep one.")
+    if found and found[0] not in _WRAPPERS:
+        source.note(f"The items are those in {listed(found)}.")
+    if not found and not any(isinstance(value, str) for value in others.values()):
+        found = [key for key, first in lists.items() if first is None]
+    return found or _WRAPPERS
 
 
 def _as_record(number: int, value: Any) -> tuple[int, dict[str, Any]]:
@@ -67,11 +95,11 @@ def _not_json(number: int, error: Exception) -> InvalidInput:
     return InvalidInput(f"Row {number} is not valid JSON: {cause}.")
 
 
-def _in_document(source: Source) -> Iterator[tuple[int, dict[str, Any]]]:
+def _in_document(source: Source, wrappers: Sequence[str]) -> Iterator[tuple[int, dict[str, Any]]]:
     number = 0
     with source.open_text() as text:
         try:
-            for number, value in enumerate(_Document(text).records(), 1):
+            for number, value in enumerate(_Document(text).records(wrappers), 1):
                 yield _as_record(number, value)
         except UnicodeError:
             raise
@@ -88,7 +116,20 @@ class _Document:
     def __init__(self, text: IO[str]) -> None:
         self._text, self._buffer, self._at = text, "", 0
 
-    def records(self) -> Iterator[Any]:
+    def outline(self, lists: dict[str, Any], others: dict[str, Any]) -> bool:
+        """Note the first object's values, of a list only the first. True if no more follows."""
+        for _ in self._entries("{}"):
+            key = str(self._value())
+            self._expect(":")
+            if self._peek() != "[":
+                others[key] = self._value()
+                continue
+            entries = (self._value() for _ in self._entries("[]"))
+            lists[key] = next(entries, None)
+            deque(entries, maxlen=0)
+        return not self._peek()
+
+    def records(self, wrappers: Sequence[str]) -> Iterator[Any]:
         while self._peek():
             if self._peek() == "[":
                 yield from (self._value() for _ in self._entries("[]"))
@@ -98,7 +139,7 @@ class _Document:
             for _ in self._entries("{}"):
                 key = str(self._value())
                 self._expect(":")
-                if key in _WRAPPERS and not (wraps or "text" in record) and self._peek() == "[":
+                if key in wrappers and not (wraps or "text" in record) and self._peek() == "[":
                     wraps = True
                     yield from (self._value() for _ in self._entries("[]"))
                 else:

@@ -7,7 +7,8 @@ from typing import Any, Final
 
 from whoknows.errors import InvalidInput
 from whoknows.formats import names
-from whoknows.formats.cells import looks_numeric
+from whoknows.formats.cells import is_missing, looks_numeric
+from whoknows.formats.ids import ContentIds, digest
 from whoknows.formats.names import key, listed
 from whoknows.formats.reading import ColumnRole, Role
 from whoknows.formats.source import Sheet, Source
@@ -113,6 +114,7 @@ def find_item_columns(roles: Roles) -> None:
     """Give a role to every column that is still free."""
     sheet, source = roles.sheet, roles.source
     roles.settle("id", [c for c in roles.free(names.ID) if _identifies(roles, c)])
+    find_own_id(roles)
     roles.settle("gold", roles.free(names.GOLD))
     roles.settle("label", roles.free(names.LABEL))
     roles.give("meta", roles.free(names.LABEL))
@@ -137,6 +139,31 @@ def find_item_columns(roles: Roles) -> None:
     if hints and roles.one("label") is None and not source.options.keep:
         source.note(f"If {sheet.names[hints[0]]!r} holds the class, name it with the label option.")
     _check_distinct(roles)
+
+
+def find_own_id(roles: Roles, *, repeats: bool = False) -> None:
+    """Take a lone column such as `Ticket ID` for the id, if it tells all of the file's items apart.
+
+    Where the table `repeats` an item for each answer, an id may recur with what it showed before.
+    """
+    candidates = roles.free(names.OWN_ID)
+    if roles.all("id") or len(candidates) != 1:
+        return
+    shown = [column for role in (*SHOWN, "feature") for column in roles.all(role)]
+    ids, items = ContentIds(), ContentIds()
+    for _, cells in roles.sheet.rows():
+        id = cells[candidates[0]]
+        if not isinstance(id, str | int | float) or not str(id).strip() or is_missing(id):
+            return
+        seen = repeats and not items.add(digest(ascii([id, *(cells[c] for c in shown)])))
+        if not (seen or ids.add(digest(ascii(str(id))))):
+            return
+    roles.give("id", candidates)
+
+
+def id_like(roles: Roles) -> list[str]:
+    """The columns that are named like an id, and only carried along."""
+    return [name for name in roles.names(roles.all("meta")) if _REFERENCE.fullmatch(name)]
 
 
 def _check_distinct(roles: Roles) -> None:

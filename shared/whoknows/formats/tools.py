@@ -26,7 +26,7 @@ def read(source: Source) -> Sheet | Reading:
     if any(map(_is_prodigy, first)):
         convert = partial(_prodigy, PurePath(source.name).stem, source.options.classes)
         return read_annotated(source, format, "Prodigy", records, convert)
-    if is_doccano(source):
+    if first and "label" in first[0] and is_doccano(source):
         return read_doccano(source, [source])
     return as_sheet(format, records)
 
