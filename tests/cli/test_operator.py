@@ -2,12 +2,19 @@
 
 import csv
 import json
+import subprocess
+import sys
 from functools import partial
+from importlib.metadata import version
+from select import select
 
 import pytest
-from tests.support import cli, texts, truth
+from tests.support import cli, eventually, texts, truth
+from typer.testing import CliRunner
 
 from whoknows.client import Labeler
+from whoknows.store import work
+from whoknows_services.cli import app
 
 
 @pytest.fixture
@@ -35,6 +42,8 @@ def test_from_a_file_to_labels(run, service, tmp_path):
     ok(run("export", id, "--out", "labels.csv"))
     with (tmp_path / "labels.csv").open(encoding="utf-8-sig", newline="") as file:
         assert [row["label"] for row in csv.DictReader(file)] == ["cat", "dog"] * 15
+    again = ok(run("import", id, "labels.csv", "--dry-run"))
+    assert ("This is a labels export" in again, "count as labelled" in again) == (True, False)
     assert len(ok(run("export", id, "answers", "--format", "jsonl")).splitlines()) == 20
 
     ok(run("labeler", "edit", id, "model", "--exclude"))
@@ -54,6 +63,9 @@ def test_each_failure_is_one_line_that_names_its_cause(run, operator, tmp_path):
         (("status", id, "--token", "wrong"), "token"),
         (("project", "edit", id, "--set", "rounds=0"), "settings.rounds"),
         (("export", id, "--out", "kept.pdf"), "'pdf'"),
+        (("export", id, "--out", "no/dir/x.csv"), "error: no/dir/x.csv: No such"),
+        (("project", "create", "errors", "--classes", "a,b"), f"{id} is already named"),
+        (("project", "create", "new", "--classes", "a;b;c"), "commas"),
     ]:
         result = run(*args)
         (line,) = result.stderr.splitlines()
@@ -61,3 +73,28 @@ def test_each_failure_is_one_line_that_names_its_cause(run, operator, tmp_path):
             line
         )
     assert (tmp_path / "kept.pdf").read_text() == "kept"
+
+
+def test_the_version_and_short_help():
+    assert CliRunner().invoke(app, ["--version"]).stdout == f"whoknows {version('whoknows')}\n"
+    assert "--classes" in CliRunner().invoke(app, ["project", "create", "-h"]).stdout
+
+
+def test_import_and_status_say_when_no_worker_runs(quiet, make_project, tmp_path):
+    project = make_project()
+    assert not project.status().needs_worker
+    (tmp_path / "more.txt").write_text("a cat\n")
+    where = ["--url", quiet.url, "--token", quiet.token]
+    command = [sys.executable, "-m", "whoknows_services.cli", "import", project.id, "more.txt"]
+    with subprocess.Popen(command + where, cwd=tmp_path, stderr=subprocess.PIPE) as importing:
+        try:
+            eventually(lambda: select([importing.stderr], [], [], 0)[0])
+            assert b"`whoknows worker`" in importing.stderr.readline()
+            shown = CliRunner().invoke(app, ["status", project.id, *where]).stdout
+            assert "none is running" in shown
+            work.begin_sweep(quiet.store, 2)
+            assert not project.status().needs_worker
+            quiet.learn(project)
+            assert (importing.wait(60), importing.stderr.read()) == (0, b"")
+        finally:
+            importing.kill()

@@ -3,7 +3,9 @@ import json
 from tests.support import texts, truth
 from typer.testing import CliRunner
 
+from whoknows.schemas.reports import LabelerReport, Report
 from whoknows_services.cli import app
+from whoknows_services.cli.report import print_report
 
 
 def test_the_report_and_an_items_history_come_from_real_workers(service, operator, hire):
@@ -22,3 +24,13 @@ def test_the_report_and_an_items_history_come_from_real_workers(service, operato
     item = next(project.log()).item
     line = report("--item", item).splitlines()[-1]
     assert line.split()[:3] == ["[bold]ann", truth(item), "informative"]
+
+
+def test_agreement_comes_with_a_caution_where_second_opinions_are_chosen(capsys):
+    ann = LabelerReport.model_construct(**dict.fromkeys(LabelerReport.model_fields, ()))
+    blanks = dict.fromkeys(("accuracy", "dont_know_rate", "agreement", "seconds"))
+    ann = ann.model_copy(update={"id": "ann", "answers": 2, **blanks})
+    made = Report.model_construct(agreement=0.25, alpha=-0.1, labelers=[ann])
+    for selective in (True, False):
+        print_report(made, selective=selective)
+        assert ("doubtful answers" in capsys.readouterr().out) == selective

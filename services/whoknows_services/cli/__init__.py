@@ -1,6 +1,7 @@
 """The `whoknows` command. Each command imports what it needs when it runs, to start quickly."""
 
 import sys
+from typing import Annotated
 
 import typer
 
@@ -27,6 +28,7 @@ app = typer.Typer(
     add_completion=False,
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
+    context_settings={"help_option_names": ["-h", "--help"]},
 )
 app.command()(serve.serve)
 app.command()(demo.demo)
@@ -44,6 +46,24 @@ app.command()(replay.replay)
 app.command()(backup.backup)
 app.command()(backup.restore)
 app.command()(audit.audit)
+
+
+def _print_version(asked: bool) -> None:
+    if asked:
+        from importlib.metadata import version
+
+        typer.echo(f"whoknows {version('whoknows')}")
+        raise typer.Exit
+
+
+@app.callback()
+def _options(
+    version: Annotated[
+        bool,
+        typer.Option("--version", callback=_print_version, is_eager=True, help="Show the version."),
+    ] = False,
+) -> None:
+    pass
 
 
 def main() -> None:

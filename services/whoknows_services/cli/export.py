@@ -2,6 +2,7 @@
 
 import sys
 from collections.abc import Iterable
+from contextlib import suppress
 from enum import StrEnum
 from pathlib import Path
 from typing import Annotated
@@ -32,7 +33,7 @@ def export(
     project: ProjectName,
     what: Annotated[What, typer.Argument()] = What.LABELS,
     out: Annotated[
-        Path | None, typer.Option("--out", "-o", help="Default: standard output.")
+        Path | None, typer.Option("--out", "-o", dir_okay=False, help="Default: standard output.")
     ] = None,
     format: Annotated[
         str | None,
@@ -69,5 +70,10 @@ def save(chunks: Iterable[bytes], out: Path) -> None:
             for chunk in chunks:
                 bar.advance(task, file.write(chunk))
         partial.replace(out)
+    except OSError as error:
+        if error.filename == str(partial):
+            error.filename = str(out)
+        raise
     finally:
-        partial.unlink(missing_ok=True)
+        with suppress(FileNotFoundError, NotADirectoryError):
+            partial.unlink()

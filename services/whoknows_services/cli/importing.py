@@ -1,5 +1,6 @@
 """`whoknows import`."""
 
+import time
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -15,16 +16,20 @@ from whoknows_services.cli.common import (
     print_table,
     progress_bar,
 )
+from whoknows_services.cli.status import NO_WORKER
 
 if TYPE_CHECKING:
     from whoknows.schemas.items import Import
+
+# A worker that is up takes a job at once, and one that is starting within about this long.
+QUEUED_SECONDS = 5
 
 Column = Annotated[str | None, typer.Option(metavar="COLUMN", help="The column with this role.")]
 
 
 def import_file(
     project: ProjectName,
-    file: Annotated[Path, typer.Argument(help="A table, another tool's export, or images.")],
+    file: Annotated[Path, typer.Argument(help="A table, another tool's export, or a folder.")],
     id: Column = None,
     text: Column = None,
     image: Column = None,
@@ -59,8 +64,16 @@ def import_file(
     found = open_project(project, url, token)
     with progress_bar() as bar:
         task = bar.add_task("Uploading", total=None)
+        check_at: float | None = None
 
         def show(job: "Import") -> None:
+            nonlocal check_at
+            check_at = check_at or time.monotonic() + QUEUED_SECONDS
+            if job.status == "queued" and time.monotonic() >= check_at:
+                check_at = time.monotonic() + QUEUED_SECONDS
+                if found.status().needs_worker:
+                    bar.console.out(f"Waiting for a worker: {NO_WORKER}.", highlight=False)
+                    check_at = float("inf")
             doing = "Importing" if job.status == "running" else "Waiting for a worker"
             bar.update(task, description=doing, total=1, completed=job.progress)
 
@@ -98,7 +111,9 @@ def _report(job: "Import") -> None:
                 typer.echo(f"  {plain(item.model_dump_json(exclude_none=True)):.160}")
         for note in job.layout.notes:
             typer.echo(plain(note))
-        if known := [column.name for column in job.layout.columns if column.role == "label"]:
+        known = [column.name for column in job.layout.columns if column.role == "label"]
+        # The reader of a labels export has a note of its own on which labels count.
+        if known and "labels export" not in job.layout.format:
             typer.echo(
                 f"Rows with a value in {known[0]!r} count as labelled; --keep sets that aside."
             )

@@ -1,10 +1,11 @@
 """`whoknows project`: the life of a project, its classes and its items."""
 
 from pathlib import Path
-from typing import Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
+from whoknows.errors import InvalidInput
 from whoknows_services.cli.common import (
     DEFAULT_URL,
     ProjectName,
@@ -15,6 +16,9 @@ from whoknows_services.cli.common import (
     open_project,
     print_table,
 )
+
+if TYPE_CHECKING:
+    from whoknows.client import Operator
 
 app = typer.Typer(help="Create, change and delete projects.", no_args_is_help=True)
 
@@ -40,11 +44,14 @@ def create(
     token: Token = None,
 ) -> None:
     """Create a project, and print its id."""
-    project = connect(url, token).create_project(
-        name,
-        classes[0].split(",") if len(classes) == 1 else classes,
-        **_changes(strategy, guidelines, settings),
-    )
+    names = classes[0].split(",") if len(classes) == 1 else classes
+    if len(names) == 1:
+        raise InvalidInput(
+            f"--classes {names[0]!r} is one class: put commas between two or more, as in a,b,c"
+        )
+    operator = connect(url, token)
+    _check_unused(operator, name)
+    project = operator.create_project(name, names, **_changes(strategy, guidelines, settings))
     typer.echo(project.id)
 
 
@@ -69,8 +76,11 @@ def edit(
     token: Token = None,
 ) -> None:
     """Change a project's name, strategy, guidelines or settings."""
-    changes = {"name": name} | _changes(strategy, guidelines, settings)
-    open_project(project, url, token).change(**changes)
+    operator = connect(url, token)
+    found = operator.project(project)
+    if name is not None:
+        _check_unused(operator, name, but=found.id)
+    found.change(**{"name": name} | _changes(strategy, guidelines, settings))
 
 
 @app.command()
@@ -154,6 +164,13 @@ def review(
 def reopen(project: ProjectName, items: Items, url: Url = DEFAULT_URL, token: Token = None) -> None:
     """Have labelers look at items again."""
     open_project(project, url, token).reopen(items)
+
+
+def _check_unused(operator: "Operator", name: str, but: str | None = None) -> None:
+    """Commands find a project by its name, so two of one name would be hard to reach."""
+    for other in operator.projects():
+        if other.name == name.strip() and other.id != but:
+            raise InvalidInput(f"project {other.id} is already named {name!r}: choose another name")
 
 
 def _changes(

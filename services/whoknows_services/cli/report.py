@@ -52,10 +52,13 @@ def report(
         if made.computed_at is None:
             raise Unavailable(f"there is no report yet: {cause}")
         typer.echo(f"This report lacks the latest changes: {plain(cause)}.", err=True)
-    return typer.echo(made.model_dump_json(indent=2)) if as_json else print_report(made)
+    if as_json:
+        return typer.echo(made.model_dump_json(indent=2))
+    return print_report(made, selective=found.status().strategy == "crowd")
 
 
-def print_report(report: "Report") -> None:
+def print_report(report: "Report", *, selective: bool = False) -> None:
+    """`selective` says that the items with several answers are no fair sample."""
     if not report.labelers:
         return typer.echo("There are no answers yet.")
     typer.echo(f"Answers: {report.answers:,}. Labelers: {len(report.labelers):,}.")
@@ -64,6 +67,8 @@ def print_report(report: "Report") -> None:
             f"Two sure answers on one item agree {report.agreement:.1%} of the time. "
             f"Krippendorff's alpha: {_number(report.alpha)}."
         )
+        if selective:
+            typer.echo("Both run low, as second opinions are mostly asked on doubtful answers.")
     labelers = sorted(report.labelers, key=lambda labeler: (not labeler.flagged, -labeler.answers))
     _section(
         "Labelers",

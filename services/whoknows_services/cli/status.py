@@ -18,6 +18,8 @@ from whoknows_services.cli.common import (
 if TYPE_CHECKING:
     from whoknows.schemas.projects import ProjectStatus
 
+NO_WORKER = "none is running; unless one is just starting, run `whoknows worker`"
+
 
 def status(
     project: ProjectName,
@@ -53,6 +55,8 @@ def _lines(s: "ProjectStatus") -> Iterator[tuple[str, str]]:
         alone = f"{s.answers_needed_with_model:,} if the learner settles items alone"
         yield "still needed", f"about {s.answers_needed:,} answers, or {alone}"
     yield "pending", f"{s.pending:,}"
+    if s.needs_worker:
+        yield "worker", NO_WORKER
     if s.import_error is not None:
         yield "last import failed", s.import_error
     for task, error in s.errors.items():

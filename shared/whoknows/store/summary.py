@@ -6,10 +6,13 @@ from pydantic import BaseModel, TypeAdapter
 
 from whoknows.schemas.common import Interval
 from whoknows.schemas.projects import ProjectStatus, TrendPoint
+from whoknows.store import metrics
 from whoknows.store.connection import Project, from_millionths
 from whoknows.store.projects import Head
 
 TREND = TypeAdapter(list[TrendPoint])
+# Five sweeps, which is also time enough for a worker to start.
+SILENT_SECONDS = 10
 
 
 class Summary(BaseModel):
@@ -43,6 +46,15 @@ def read_trend(project: Project) -> list[TrendPoint]:
 
 def moment(milliseconds: int) -> datetime:
     return datetime.fromtimestamp(milliseconds / 1000, UTC)
+
+
+def _needs_worker(project: Project, head: Head) -> bool:
+    """A new project may have been made while the first worker was still starting."""
+    return (
+        head.pending > 0
+        and head.now - head.counts.created_at > 1000 * SILENT_SECONDS
+        and metrics.seconds_since_sweep(project.store) > SILENT_SECONDS
+    )
 
 
 def status(project: Project, head: Head) -> ProjectStatus:
@@ -86,6 +98,7 @@ def status(project: Project, head: Head) -> ProjectStatus:
         skips=counts.skips,
         spent=spent,
         pending=head.pending,
+        needs_worker=_needs_worker(project, head),
         errors=head.errors,
         import_error=head.fields.get("import_error") or None,
         accuracy=summary.accuracy,
