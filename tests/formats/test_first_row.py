@@ -14,6 +14,7 @@ TEXTS = "The app crashes on start\nDo you have an API\n"
         "Is there an API,question\nIs there an app,question\nIt is slow,bug\n",
         "1,charged twice\n2,app crash\n",
         "T-1,I was charged twice\nT-2,The app crashes on start\n",
+        "red,spam\nred,ham\nblue,spam\n",
         "1,2,3\n4,5,6\n",
         "0,1,2,7\n4,5,6,7\n",
     ],
@@ -29,6 +30,10 @@ def test_a_first_row_of_data_is_never_lost(items, content):
 )
 def test_an_ordinary_header_is_one(items, name):
     assert [item.text for item in items(f"{name}\n{TEXTS}")] == TEXTS.splitlines()
+
+
+def test_a_column_may_be_named_after_one_of_its_values(items):
+    assert len(items("colour,spam\nred,spam\nblue,ham\n")) == 2
 
 
 def test_a_question_is_a_header_beside_a_plain_name(items):

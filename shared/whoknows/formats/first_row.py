@@ -38,9 +38,10 @@ def judge(row: Sequence[Any], below: Sequence[Sequence[Any]]) -> Kind:
         return "data"
     if any(rest and not _has_digit(cell) and all(map(_has_digit, rest)) for cell, rest in cells):
         return "names" if len(cells) > 1 else "probably names"
-    if any(_like_name(*pair) for pair in cells) or not any(_like_data(*pair) for pair in cells):
-        return "probably names"
-    return "data"
+    # One cell that recurs proves nothing: a column `spam` holds `spam` and `ham`.
+    recurs = len(cells) > 1 and all(cell in rest for cell, rest in cells)
+    alike = recurs or any(_like_data(*pair) for pair in cells)
+    return "data" if alike and not any(_like_name(*pair) for pair in cells) else "probably names"
 
 
 def _text(cell: Any) -> str:
@@ -66,4 +67,4 @@ def _like_data(cell: str, column: Sequence[str]) -> bool:
     if looks_numeric(cell):
         return all(map(looks_numeric, column))
     sentences = [text for text in column if len(text.split()) >= _SHORTEST_SENTENCE]
-    return cell in column or (len(cell.split()) >= _SHORTEST_SENTENCE and bool(sentences))
+    return len(cell.split()) >= _SHORTEST_SENTENCE and bool(sentences)
