@@ -53,7 +53,7 @@ def traces(quiet, id=""):
 
 
 def told(project):
-    status = project.status().model_dump(exclude={"leases"})
+    status = project.status().model_dump(exclude={"leases", "needs_worker"})
     tables = [exported(project, what) for what in ("labels", "answers")]
     return status, tables, list(project.log()), project.labelers(), list(project.items())
 

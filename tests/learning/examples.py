@@ -28,9 +28,7 @@ def history_of(answers, n_classes=2):
     return history
 
 
-def snapshot_of(
-    features, answers=(), n_classes=2, labelers=1, given=None, learner=None, **terms
-):
+def snapshot_of(features, answers=(), n_classes=2, labelers=1, given=None, learner=None, **terms):
     history = answers if isinstance(answers, History) else history_of(answers, n_classes)
     features = np.asarray(features, np.float32).reshape(len(features), -1)
     return history.snapshot(
