@@ -1,5 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
+# Tests and benchmarks start many processes, and none should have to compile its imports anew.
+unexport PYTHONDONTWRITEBYTECODE
 
 # Tests get their other tools from conda-forge, which has no promtool. CI leaves nothing out.
 WITHOUT := $(if $(CI)$(shell command -v promtool),,--deselect tests/deploy/test_alerts.py)

@@ -26,9 +26,10 @@ def test_the_demo_runs_from_a_wheel(tmp_path):
     # PYTHONPATH comes before the editable install, so every module and script is the wheel's.
     command = [sys.executable, "-m", "whoknows_services.cli", "demo", "--exit"]
     environment = os.environ | {"PYTHONPATH": str(tmp_path / "site")}
+    where = [sys.executable, "-c", "import whoknows; print(whoknows.__file__)"]
+    assert str(tmp_path) in subprocess.check_output(where, cwd=tmp_path, env=environment, text=True)
     demo = subprocess.run(command, cwd=tmp_path, env=environment, capture_output=True, text=True)
     assert demo.returncode == 0, demo.stderr
-    assert list((tmp_path / "site").rglob("digits.*.pyc"))
     assert float(re.search(r"accuracy +([\d.]+)%", demo.stdout)[1]) > 85
     assert re.search(r"\d+ accepted, \d+ rejected", demo.stdout)
     assert len(re.findall(r"^regional-\d +\d+ +\d+ +\d", demo.stdout, re.M)) >= 6

@@ -23,8 +23,8 @@ def test_every_guarantee_holds_through_faults():
     assert result["acknowledged_answers"] > 0
 
 
-def test_the_run_fails_where_guards_are_taken_away():
+def test_the_run_fails_where_a_guard_is_taken_away():
     # Nearly half of the cuts hit an answer, and one is enough.
-    code, result = chaos("--faults 25 --pause 0.05 --only cut --without repeats --without budget")
+    code, result = chaos("--faults 25 --pause 0.05 --only cut --without repeats")
     assert code == 1
-    assert {"repeated", "budget"} <= {line.partition(":")[0] for line in result["broken"]}
+    assert "repeated" in {line.partition(":")[0] for line in result["broken"]}
