@@ -24,7 +24,7 @@ WARM_START_FROM = 1000
 MAX_CELLS = 8_000_000
 BLOCK_CELLS = 200_000
 # What misleads one labeler misleads the next, and the learner that they taught. Votes on an item
-# are taken to be this correlated, which about halved the calibration error on recorded crowds.
+# are taken to be this correlated, which takes a quarter off the calibration error.
 CORRELATION = 0.25
 
 
