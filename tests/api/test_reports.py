@@ -167,6 +167,10 @@ def test_polling_leaves_the_workers_their_rest(quiet, make_project, refresh, mon
     assert (again.stale, again.computed_at) == (True, first.computed_at)
     assert not projects.read(quiet.store.project(project.id)).pending
 
+    project.report(wait=0.01)  # Somebody who waits is not made to sit the rest out.
+    quiet.run("report", project)
+    assert not project.report(wait=0).stale
+
 
 @pytest.mark.parametrize("route", ["report", "map"])
 def test_only_the_operator_may_look(route, quiet, make_project):

@@ -16,7 +16,7 @@ from whoknows.store.members import MemberRecord
 from whoknows.store.projects import Head
 from whoknows.store.work import Lock
 
-# After a report, no other starts for this many times as long as it took. So however often a
+# After a report, no poll starts another for this many times as long as it took. So however often a
 # dashboard asks, its reports take at most a fifth of one worker.
 REST = 4
 
@@ -41,9 +41,9 @@ class _StoredMap(Struct, frozen=True):
     ids: list[str]
 
 
-def want(project: Project, head: Head) -> bool:
+def want(project: Project, head: Head, waiting: bool) -> bool:
     """Ask for a report that is as new as `head`. False once there is nothing more to wait for."""
-    reported, failed = project.run("want_report")
+    reported, failed = project.run("want_report", head.counts.version if waiting else 0)
     return _stale(head, reported) and not failed
 
 

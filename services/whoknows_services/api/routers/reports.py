@@ -46,7 +46,7 @@ async def get_map(
 
 async def _refresh(visit: Visit, seconds: float) -> None:
     deadline, pause = time.monotonic() + seconds, FIRST_PAUSE
-    while await run_in_threadpool(reports.want, visit.project, visit.head):
+    while await run_in_threadpool(reports.want, visit.project, visit.head, seconds > 0):
         if time.monotonic() + pause > deadline:
             return
         await asyncio.sleep(pause)

@@ -1,12 +1,17 @@
--- Asks for a report on the last plan's labels, unless there is one, one is on its way, or the
--- workers are still resting from the last.
+-- Asks for a report on the last plan's labels, unless there is one or one is on its way.
+-- ARGV: the version that a caller is waiting for, or 0 from one who only polls. A poll leaves the
+--       workers their rest. For a caller who waits, a report on older labels would be wasted.
 -- Returns the version that the stored report reflects, and 1 if the last attempt failed.
 --include work
 
 require_project()
-local behind = number('reported') < number('labelled')
-if behind and not due.report() and NOW >= number('report_rested_at') then
-  call('HSET', PROJECT, 'report_wanted', number('labelled'))
+local awaited, labelled = tonumber(ARGV[1]), number('labelled')
+local wanted = number('reported') < awaited and awaited <= labelled
+if awaited == 0 then
+  wanted = number('reported') < labelled and NOW >= number('report_rested_at')
+end
+if wanted and not due.report() then
+  call('HSET', PROJECT, 'report_wanted', labelled)
   dispatch()
 end
 return { number('reported'), call('HEXISTS', PROJECT, 'error:report') }
