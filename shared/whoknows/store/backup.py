@@ -12,8 +12,9 @@ from whoknows import backups
 from whoknows.backups import Frame
 from whoknows.errors import NotFound
 from whoknows.store import audit, events, imports, members, pool, projects
-from whoknows.store.connection import CHUNK, Project, as_dict, chunks
+from whoknows.store.connection import CHUNK, Project, chunks
 from whoknows.store.projects import Counts, Head
+from whoknows.store.scripts import refusal
 
 Row = TypeVar("Row", bytes, tuple[str, bytes])
 
@@ -33,8 +34,7 @@ def frames(chosen: Iterable[Project]) -> Iterator[Frame]:
 def _project(project: Project) -> Iterator[Frame]:
     # Read before the instant, so that no import is reported as done without its items.
     ended = [job for job in imports.read_all(project) if job.report.status in ("done", "failed")]
-    now, pairs, values = project.run("read_instant", *PUBLISHED)
-    fields = {k: v for k, v in as_dict(pairs).items() if not PASSING.fullmatch(k)}
+    now, fields, values = _instant(project)
     counts = Head(now, 0, 0, 0, fields).counts
 
     yield backups.Opening(project.id, fields)
@@ -54,6 +54,18 @@ def _project(project: Project) -> Iterator[Frame]:
     yield from map(backups.Audit, _batches(audit.read_entries(project, now)))
     yield from _images(project)
     projects.read(project)  # Had it been deleted meanwhile, some reads would have come up short.
+
+
+def _instant(project: Project) -> tuple[int, dict[str, str], list[bytes | None]]:
+    """A transaction, as a script would hold Redis while it copied megabytes of labels."""
+    reads = project.store.servers.primary(project.key()).pipeline(transaction=True)
+    reads.time().hgetall(project.key()).mget([project.key(name) for name in PUBLISHED])
+    (seconds, microseconds), stored, values = reads.execute()
+    if stored.get(b"status") != b"live":
+        raise refusal("no_project")
+    fields = {name.decode(): value.decode() for name, value in stored.items()}
+    lasting = {name: value for name, value in fields.items() if not PASSING.fullmatch(name)}
+    return seconds * 1000 + microseconds // 1000, lasting, values
 
 
 def _queries(project: Project, counts: Counts) -> Iterator[Frame]:

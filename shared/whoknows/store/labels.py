@@ -33,9 +33,12 @@ def pack(labels: Labels, live_classes: list[int], answered: Ints) -> Packed:
 
 def read(project: Project, head: Head, span: range | None = None) -> Packed:
     """The labels of these items, or of all. Imports, reviews and removals show before any plan."""
-    span = span or range(head.counts.items)
-    labels, first = np.zeros(len(span), LAYOUT), span.start * LAYOUT.itemsize
-    stored = project.redis.getrange(project.key("labels"), first, first + labels.nbytes - 1)
+    key, size = project.key("labels"), LAYOUT.itemsize
+    if span is None:  # GETRANGE would copy what GET sends as it is.
+        span, stored = range(head.counts.items), project.redis.get(key) or b""
+    else:
+        stored = project.redis.getrange(key, span.start * size, span.stop * size - 1)
+    labels = np.zeros(len(span), LAYOUT)
     planned = np.frombuffer(stored, LAYOUT)[: len(labels)]
     labels[: len(planned)] = planned
     newer = labels[len(planned) :]
