@@ -13,7 +13,8 @@ from whoknows.store.work import Lock
 
 # A queue holds twice what its labeler used between the last two plans, within these bounds.
 SHORTEST_QUEUE, LONGEST_QUEUE = 8, limits.HELD
-PIECE_BYTES = 1 << 20
+# Answers wait for the fsync of whatever was written before them.
+PIECE_BYTES = 1 << 17
 
 
 def demands(project: Project, working: Bools, n_items: int) -> list[Demand]:
