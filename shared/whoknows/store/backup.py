@@ -40,7 +40,7 @@ def _project(project: Project) -> Iterator[Frame]:
     yield backups.Opening(project.id, fields)
     known = pool.read_known(project, 0, counts.items)
     for name, value in (("known", known), *zip(PUBLISHED, values, strict=True)):
-        for start in range(0, len(value or b""), FRAME_BYTES):
+        for start in range(0, len(value), FRAME_BYTES):
             yield backups.Piece(name, value[start : start + FRAME_BYTES])  # type: ignore[arg-type]
     for part in chunks(range(counts.members), backups.ROWS):
         found = members.read(project, part)
@@ -56,7 +56,7 @@ def _project(project: Project) -> Iterator[Frame]:
     projects.read(project)  # Had it been deleted meanwhile, some reads would have come up short.
 
 
-def _instant(project: Project) -> tuple[int, dict[str, str], list[bytes | None]]:
+def _instant(project: Project) -> tuple[int, dict[str, str], list[bytes]]:
     """A transaction, as a script would hold Redis while it copied megabytes of labels."""
     reads = project.store.servers.primary(project.key()).pipeline(transaction=True)
     reads.time().hgetall(project.key()).mget([project.key(name) for name in PUBLISHED])
@@ -65,7 +65,7 @@ def _instant(project: Project) -> tuple[int, dict[str, str], list[bytes | None]]
         raise refusal("no_project")
     fields = {name.decode(): value.decode() for name, value in stored.items()}
     lasting = {name: value for name, value in fields.items() if not PASSING.fullmatch(name)}
-    return seconds * 1000 + microseconds // 1000, lasting, values
+    return seconds * 1000 + microseconds // 1000, lasting, [value or b"" for value in values]
 
 
 def _queries(project: Project, counts: Counts) -> Iterator[Frame]:
