@@ -160,7 +160,8 @@ def test_exported_then_imported_gives_the_same_items_and_answers(
     copy.wait()
     # Imported labelers have no token, so in the copy nobody's ignorance sends an item to review.
     pd.testing.assert_frame_equal(*(p.labels().drop(columns="state") for p in (copy, project)))
-    pd.testing.assert_frame_equal(copy.answers(), project.answers())
+    pd.testing.assert_frame_equal(*(p.answers().drop(columns="purpose") for p in (copy, project)))
+    assert set(copy.answers().purpose) == {"imported"}
 
 
 def test_other_tools_shapes_keep_predictions_apart(project, hire):

@@ -97,7 +97,7 @@ def _answers(
         sure=label != NONE,
         confidence=np.full(n, np.nan),
         verdict=np.full(n, Verdict.NONE, np.int8),
-        purpose=np.full(n, Purpose.SHARED, np.int8),
+        purpose=np.full(n, Purpose.IMPORTED, np.int8),
         seconds=np.full(n, np.nan, np.float32),
     )
     excluded = np.zeros(n, bool)

@@ -40,7 +40,7 @@ class History:
         label: int,
         sure: bool,
         doubt: Doubt | None = None,
-        purpose: int = Purpose.SHARED,
+        purpose: int = Purpose.IMPORTED,
         seconds: float = nan,
     ) -> int:
         """Record an answer, with NONE as the label of a plain "I don't know"."""

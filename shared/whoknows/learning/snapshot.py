@@ -35,6 +35,8 @@ class Purpose(IntEnum):
     """A check of the labeler, on an item whose label is known."""
     AUDIT = 5
     """A check of the labels, on an item drawn at random."""
+    IMPORTED = 6
+    """It never did: the answer was collected elsewhere."""
 
 
 @dataclass(frozen=True)

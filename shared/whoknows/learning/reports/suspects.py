@@ -60,7 +60,7 @@ def _as_answers(snapshot: Snapshot, given: Ints) -> Snapshot:
         sure=np.ones(n, bool),
         confidence=np.full(n, np.nan),
         verdict=np.full(n, Verdict.NONE),
-        purpose=np.full(n, Purpose.SHARED),
+        purpose=np.full(n, Purpose.IMPORTED),
         seconds=np.full(n, np.nan),
     )
     both = (np.r_[getattr(snapshot.answers, f.name), getattr(added, f.name)] for f in fields(added))

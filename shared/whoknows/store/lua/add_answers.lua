@@ -2,6 +2,8 @@
 -- ARGV: the items lock's token, the answers as a JSON list of foreign.py's rows
 --include log
 
+local IMPORTED = 6 -- As in learning.snapshot.Purpose.
+
 require_project()
 require_lock('items', ARGV[1])
 for _, a in ipairs(cjson.decode(ARGV[2])) do
@@ -10,7 +12,8 @@ for _, a in ipairs(cjson.decode(ARGV[2])) do
     local other = a.comparison and get_query(a.labeler, a.compared_item)
     a.doubt = doubt_json(a.stated, other and other.position > 0 and a.comparison, other)
     local ordinal = number('ordinal')
-    record(answer_entry({ labeler = a.labeler, item = a.item, purpose = 0, why = '', price = 0 }, a))
+    local q = { labeler = a.labeler, item = a.item, purpose = IMPORTED, why = '', price = 0 }
+    record(answer_entry(q, a))
     if a.verdict then record(encode('verdict', ordinal, a.verdict, 0, 0)) end
     add('imported', 1)
   end

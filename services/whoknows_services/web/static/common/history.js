@@ -8,6 +8,7 @@ const PURPOSES = {
   shared: "next in the shared order",
   informative: "chosen as informative",
   second_opinion: "a second opinion",
+  imported: "imported",
   explore: "to learn what they know",
   gold: "a check on a known label",
   audit: "an audit",

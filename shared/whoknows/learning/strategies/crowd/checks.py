@@ -77,9 +77,8 @@ def mix_in_checks(
 
 
 def _owed(purposes: Ints, check: Purpose, share: float) -> float:
-    """How far these answers are behind. Those imported before the first query owe nothing."""
-    since_first_query = np.logical_or.accumulate(purposes != Purpose.SHARED).sum()
-    return float(share * since_first_query - np.sum(purposes == check))
+    """How far these answers are behind. Imported ones owe nothing."""
+    return float(share * np.sum(purposes != Purpose.IMPORTED) - np.sum(purposes == check))
 
 
 class _Due:
