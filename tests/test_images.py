@@ -4,7 +4,7 @@ import pytest
 from PIL import Image
 
 from whoknows.errors import InvalidInput, TooLarge
-from whoknows.images import check_image, thumbnail
+from whoknows.images import check_image, media_type, thumbnail
 
 
 def saved(image, format, **options):
@@ -20,7 +20,8 @@ def opened(data):
 @pytest.mark.parametrize("format", ["png", "jpeg", "gif", "webp", "bmp"])
 def test_an_image_is_known_by_its_bytes_and_must_be_whole(format):
     data = saved(Image.radial_gradient("L"), format)
-    assert check_image(data) == f"image/{format}"
+    check_image(data)
+    assert media_type(data) == f"image/{format}"
     with pytest.raises(InvalidInput):
         check_image(data[: len(data) // 2])
 
