@@ -10,6 +10,8 @@ from tests.support import exported, texts
 
 from whoknows.client import Answer
 from whoknows.errors import Conflict, NotFound
+from whoknows.schemas.items import ItemFilter
+from whoknows.store import browsing, projects
 
 
 def post(quiet, project, items):
@@ -144,6 +146,30 @@ def test_items_are_found_by_state_label_and_text(quiet, make_project):
     assert [item.item.id for item in project.items(state="settled", label="dog")] == ["i3"]
     found = [item.item.id for item in project.items(search="NO. 11", limit=4)]
     assert found == ["i11", *(f"i{n}" for n in range(110, 120))]
+
+
+@pytest.mark.parametrize("filters", [{}, {"state": "settled"}, {"search": "7"}])
+def test_pages_go_on_across_windows(quiet, make_project, monkeypatch, filters):
+    project = make_project(120)
+    for n in (3, 19, 20, 21, 22, 23, 119):
+        project.review(f"i{n}", "dog")
+    stored = quiet.store.project(project.id)
+    monkeypatch.setattr(browsing, "WINDOW", 20)
+    found, start = [], 0
+    while start is not None:
+        wanted = ItemFilter(**filters, start=start, limit=3)
+        page = browsing.page(stored, projects.read(stored), wanted, count=False)
+        found, start = found + page.items, page.next
+    assert found == list(project.items(**filters))
+    assert len(found) >= 7
+
+
+@pytest.mark.parametrize("words", ['"A\\b"', "STRASSE", "ΟΔΟΣ", "x\ny", "\x01", "猫"])
+def test_search_finds_any_characters_but_only_in_ids_and_texts(make_project, words):
+    text = 'say "a\\B" Straße οδος x\ny \x01 猫'
+    noted = {"id": "noted", "text": "other", "meta": {"note": text}}
+    project = make_project([*texts(60), noted, {"id": "odd", "text": text}])
+    assert [item.item.id for item in project.items(search=words)] == ["odd"]
 
 
 def test_a_settled_item_can_be_corrected_or_reopened(quiet, make_project, hire):

@@ -7,6 +7,7 @@ import msgspec
 import numpy as np
 
 from whoknows.items import Item
+from whoknows.learning.arrays import Bools
 from whoknows.learning.plan import State
 from whoknows.schemas.items import Decision, ItemFilter, ItemPage, LabelledItem, ShownItem
 from whoknows.store import events, labels, pool
@@ -18,32 +19,42 @@ from whoknows.store.projects import Head
 from whoknows.store.summary import moment
 
 # One request searches this many items, in about a fifth of a second, and says where to go on.
-SEARCHED = 100_000
+WINDOW = 100_000
 
 
 def shown(item: Item) -> ShownItem:
     return ShownItem.model_validate(msgspec.structs.asdict(item))
 
 
-def page(project: Project, head: Head, wanted: ItemFilter) -> ItemPage:
-    packed = labels.read(project, head)
-    passes = packed["state"] != State.REMOVED
+def page(project: Project, head: Head, wanted: ItemFilter, *, count: bool) -> ItemPage:
+    """To `count` the items that pass takes every label. Otherwise one window of them is read."""
+    n_items = head.counts.items
+    span = range(n_items) if count else range(n_items)[wanted.start :][:WINDOW]
+    packed = labels.read(project, head, None if count else span)
+    passing = np.flatnonzero(_passes(packed, head, wanted)) + span.start
+    rest = passing[passing >= wanted.start]
+
+    found = rest[: wanted.limit].tolist()
+    if wanted.search:
+        found = _search(project, rest.tolist(), wanted.search, wanted.limit)
+    is_cut = len(found) == wanted.limit and found[-1] < rest[-1]
+    after = found[-1] + 1 if is_cut else span.stop
+    return ItemPage(
+        items=_describe(project, head, found, packed[np.array(found, int) - span.start]),
+        total=len(passing) if count else None,
+        next=after if after < n_items else None,
+    )
+
+
+def _passes(packed: Packed, head: Head, wanted: ItemFilter) -> Bools:
+    passes: Bools = packed["state"] != State.REMOVED
     if wanted.state is not None:
         passes = packed["state"] == STATE_NAMES.index(wanted.state)
     if wanted.source is not None:
         passes &= packed["source"] == SOURCE_NAMES.index(wanted.source)
     if wanted.label is not None:
         passes &= packed["label"] == head.classes.index(wanted.label)
-    rest = np.flatnonzero(passes[wanted.start :]) + wanted.start
-
-    looked_at = rest[: SEARCHED if wanted.search else wanted.limit].tolist()
-    found = _search(project, looked_at, wanted.search, wanted.limit) if wanted.search else looked_at
-    last = (found if len(found) == wanted.limit else looked_at)[-1:]
-    return ItemPage(
-        items=_describe(project, head, found, packed[found]),
-        total=int(passes.sum()),
-        next=last[0] + 1 if last and last[0] < rest[-1] else None,
-    )
+    return passes
 
 
 def one(project: Project, head: Head, id: str) -> LabelledItem:
@@ -89,11 +100,18 @@ def _decision(narrator: Narrator, event: Reviewed | Reopened | Removed) -> Decis
 
 
 def _search(project: Project, indices: list[int], words: str, limit: int) -> list[int]:
-    needle, found = words.casefold(), []
-    items = (item for part in pool.read_records(project, indices) for item in pool.decode(part))
-    for index, item in zip(indices, items, strict=True):
-        if needle in item.id.casefold() or needle in (item.text or "").casefold():
-            found.append(index)
-            if len(found) == limit:
-                break
-    return found
+    needle, start = words.casefold(), 0
+    as_stored = msgspec.json.encode(needle)[1:-1].decode()
+    found: list[int] = []
+    for records in pool.read_records(project, indices):
+        # Most chunks hold no match, which one pass over their JSON shows.
+        if as_stored in b"".join(records).decode().casefold():
+            found += (
+                indices[start + at]
+                for at, item in enumerate(pool.decode(records))
+                if needle in item.id.casefold() or needle in (item.text or "").casefold()
+            )
+        if len(found) >= limit:
+            break
+        start += len(records)
+    return found[:limit]

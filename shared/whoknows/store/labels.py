@@ -38,11 +38,11 @@ def read(project: Project, head: Head, span: range | None = None) -> Packed:
         span, stored = range(head.counts.items), project.redis.get(key) or b""
     else:
         stored = project.redis.getrange(key, span.start * size, span.stop * size - 1)
-    labels = np.zeros(len(span), LAYOUT)
-    planned = np.frombuffer(stored, LAYOUT)[: len(labels)]
-    labels[: len(planned)] = planned
-    newer = labels[len(planned) :]
-    newer["label"], _ = unpack_known(pool.read_known(project, span.start + len(planned), span.stop))
+    # Copied as bytes, since numpy copies records field by field.
+    labels = np.frombuffer(bytearray(stored).ljust(len(span) * size, b"\0"), LAYOUT, len(span))
+    planned = len(stored) // size
+    newer = labels[planned:]
+    newer["label"], _ = unpack_known(pool.read_known(project, span.start + planned, span.stop))
     _settle(newer, newer["label"] != NONE, Source.GIVEN)
 
     if head.counts.labelled < head.counts.version:
@@ -52,7 +52,7 @@ def read(project: Project, head: Head, span: range | None = None) -> Packed:
         _settle(labels, np.array(list(decided), int), Source.REVIEW)
         gone = [item - span.start for item in removed(project) if item in span]
         labels["state"][gone] = State.REMOVED
-    labels["label"] = np.array([*head.classes.current, NONE])[labels["label"]]
+    labels["label"] = np.array([*head.classes.current, NONE], np.int16).take(labels["label"])
     return labels
 
 

@@ -37,7 +37,8 @@ def read_records(project: Project, indices: Sequence[int]) -> Iterator[list[byte
     """The records at these indices, in order, a chunk at a time."""
     start, size = 0, 50
     while start < len(indices):
-        records = project.redis.hmget(project.key("items"), indices[start : start + size])
+        fields = [b"%d" % index for index in indices[start : start + size]]  # Faster than redis-py.
+        records = project.redis.hmget(project.key("items"), fields)
         if None in records:
             raise refusal("no_project")
         yield records

@@ -38,7 +38,7 @@ export function itemsView(visit) {
     choice("source", "Labeled by", "Any source", Object.entries(SOURCES)),
   );
   // Where each page so far began, so that Previous can go back.
-  let [starts, latest, typing] = [[0], null, null];
+  let [starts, total, latest, typing] = [[0], 0, null, null];
 
   function restart() {
     clearTimeout(typing);
@@ -48,13 +48,13 @@ export function itemsView(visit) {
   async function load(wanted = starts) {
     const query = (latest = Object.fromEntries(new FormData(filters)));
     const items = [];
-    let [start, total] = [wanted.at(-1), 0];
+    let start = wanted.at(-1);
     // One call searches only part of a large pool.
     while (start !== null && items.length < PAGE) {
       const page = await api.get("/items", { ...query, start, limit: PAGE - items.length });
       if (query !== latest) return;
       items.push(...page.items);
-      [start, total] = [page.next, page.total];
+      [start, total] = [page.next, page.total ?? total];
     }
     starts = wanted;
     const headings = ["Item", "Label", "#Confidence", "Source", "State", "#Answers"];
