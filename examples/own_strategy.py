@@ -34,7 +34,7 @@ class AskWhatTheyKnow:
         offers = []
         for demand in demands:
             items = candidates(snapshot, demand, open_items, rng)
-            knows = fit_knowledge(snapshot, demand.labeler).knows(snapshot.features[items])
+            knows = fit_knowledge(snapshot, demand.labeler).knows(snapshot.features, items)
             offers.append(Offer(items, knows, demand.size))
         queues = {
             demand.labeler: [Choice(int(item)) for item in offer.items[picks]]

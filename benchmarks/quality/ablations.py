@@ -10,8 +10,8 @@ from benchmarks.datasets import CROWDS
 from benchmarks.quality import recorded, simulated
 from benchmarks.quality.common import print_table
 
-from whoknows.learning.arrays import Floats
-from whoknows.learning.consensus import confusion, fit, prior, regions, reliability
+from whoknows.learning.arrays import Floats, Ints
+from whoknows.learning.consensus import confusion, fit, prior, regions, reliability, training
 from whoknows.learning.knowledge import Knowledge
 from whoknows.learning.snapshot import Verdict
 from whoknows.learning.strategies import get_strategy
@@ -24,18 +24,20 @@ TABLE, DOUBTFUL_CROWD = "digits", "cebab"
 FIXED, ADAPTIVE, SIMULATED = "fixed", "adaptive", "simulated"
 
 
-def _no_verdicts(snapshot: object, training: object, guesses: Floats) -> list[Judgement]:
+def _no_verdicts(snapshot: object, labels: object, guesses: Floats) -> list[Judgement]:
     return [Judgement(Verdict.NONE)] * len(guesses)
 
 
-def _even(self: Knowledge, features: Floats) -> Floats:
-    return np.full(len(features), 0.5)
+def _even(self: Knowledge, pool: Floats, items: Ints) -> Floats:
+    return np.full(len(items), 0.5)
 
 
 WITHOUT = {
     # The patch, and the runs that it can change.
     "nothing": (nullcontext(), FIXED, ADAPTIVE, SIMULATED),
     "the learner's prior": (patch.object(prior, "POWERS", prior.POWERS[:1]), FIXED, SIMULATED),
+    "the folds' stronger regularisation": (patch.object(prior, "FOLD_WEIGHT", 1), FIXED, SIMULATED),
+    "the unanswered items": (patch.object(training, "ENOUGH_LABELS", 0), ADAPTIVE, SIMULATED),
     "regions": (patch.object(regions, "REGIONS", 1), FIXED, SIMULATED),
     "own confusion": (
         patch.object(confusion, "WEIGHTS", confusion.WEIGHTS[:1] * 2),
@@ -55,15 +57,16 @@ WITHOUT = {
 
 def scores(folder: Path, without: str, seed: int) -> list[float]:
     patched, *runs = WITHOUT[without]
-    row = np.full(3 + len(simulated.CROWDS), np.nan)
+    row = np.full(4 + len(simulated.CROWDS), np.nan)
     with patched:
         if FIXED in runs:
             row[:2] = np.mean([recorded.fixed(folder, name, seed) for name in CROWDS], axis=0)
+            row[2] = np.mean([recorded.fixed(folder, name, seed, None)[0] for name in CROWDS])
         if ADAPTIVE in runs:
             curve = recorded.adaptive(folder, DOUBTFUL_CROWD, seed)
-            row[2] = np.interp(1.5, recorded.BUDGETS, curve)
+            row[3] = np.interp(1.5, recorded.BUDGETS, curve)
         if SIMULATED in runs:
-            row[3:] = [
+            row[4:] = [
                 simulated.curve(folder, TABLE, crowd, seed, get_strategy("crowd"), ANSWERS)[-1]
                 for crowd in simulated.CROWDS
             ]
@@ -77,6 +80,7 @@ def _rows(folder: Path, seeds: range) -> Iterator[list[object]]:
 
 
 def report(folder: Path, seeds: range) -> None:
-    header = ["without", "recorded, at 3", "calibration error", f"{DOUBTFUL_CROWD} at 1.5"]
+    header = ["without", "recorded, at 3", "calibration error", "with all answers"]
+    header += [f"{DOUBTFUL_CROWD} at 1.5", *simulated.CROWDS]
     title = f"Leaving one ingredient out. The simulated crowds give {ANSWERS} answers on {TABLE}"
-    print_table(title, [*header, *simulated.CROWDS], _rows(folder, seeds))
+    print_table(title, header, _rows(folder, seeds))

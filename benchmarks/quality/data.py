@@ -13,6 +13,7 @@ from whoknows.simulation.replay import Recording
 TABLES = {"digits": None, "banking77": 10, "breast-cancer": None, "ecoli": None}
 """Each with the number of its classes that is kept."""
 POOL, ANSWERS, GOLD = 1200, 480, 0.029  # The gold share is rounded up, and must stay under 3%.
+REPLAN_EVERY = 24
 PER_ITEM = 3
 
 
@@ -25,9 +26,9 @@ def recorded(folder: Path, name: str) -> tuple[Recording, Ints]:
     return Recording(data.features, data.n_classes, *answers), data.truth
 
 
-def first_answers(recording: Recording, seed: int) -> Ints:
-    """The rows of each item's first three answers, in the order in which a replay draws them."""
-    return np.concatenate([rows[:PER_ITEM] for rows in recording.shuffled(seed)]).astype(int)
+def first_answers(recording: Recording, seed: int, per_item: int | None = PER_ITEM) -> Ints:
+    """The rows of each item's first answers, in the order in which a replay draws them."""
+    return np.concatenate([rows[:per_item] for rows in recording.shuffled(seed)]).astype(int)
 
 
 @cache

@@ -17,11 +17,13 @@ SHOWN = (1, 1.5, 2)
 BUDGETS = np.linspace(0, SHOWN[-1], SHOWN[-1] * PLANS + 1)
 
 
-def fixed(folder: Path, name: str, seed: int) -> tuple[float, float]:
+def fixed(
+    folder: Path, name: str, seed: int, per_item: int | None = PER_ITEM
+) -> tuple[float, float]:
     """Accuracy and calibration error, on the very answers that the peers get."""
     recording, truth = recorded(folder, name)
     history, prices = History(recording.n_classes), np.ones(recording.labeler.max() + 1)
-    for row in first_answers(recording, seed):
+    for row in first_answers(recording, seed, per_item):
         labeler, item, label = recording.labeler[row], recording.item[row], recording.label[row]
         history.answer(labeler, item, label, bool(recording.sure[row]))
     snapshot = history.snapshot(recording.features, prices, LearningSettings(seed=seed))

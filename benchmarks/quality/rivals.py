@@ -6,7 +6,7 @@ from pathlib import Path
 
 from benchmarks.quality import peers
 from benchmarks.quality.common import calibration_error
-from benchmarks.quality.data import ANSWERS, GOLD, first_answers, recorded, simulated
+from benchmarks.quality.data import ANSWERS, GOLD, REPLAN_EVERY, first_answers, recorded, simulated
 from joblib import Memory
 from platformdirs import user_cache_path
 
@@ -16,8 +16,6 @@ from whoknows.simulation.replay import accuracy
 
 CACHE = Memory(user_cache_path("whoknows") / "benchmarks", verbose=0)
 ACTIVELAB_AT = (1.5, 2)
-# One fit of the annotator model takes seconds, so it asks in larger batches than the others.
-ANNOTATOR_BATCH = 96
 
 
 @CACHE.cache
@@ -44,5 +42,5 @@ def activelab(folder: Path, name: str, seed: int) -> list[float]:
 @CACHE.cache
 def annotator_model(folder: Path, name: str, crowd: str, seed: int) -> float:
     """Its test accuracy at the end."""
-    schedule = Schedule(ANSWERS, replan_every=ANNOTATOR_BATCH, gold=GOLD)
+    schedule = Schedule(ANSWERS, replan_every=REPLAN_EVERY, gold=GOLD)
     return peers.annotator_model(*simulated(folder, name, crowd, seed), schedule, seed)

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import numpy as np
 from benchmarks.quality.common import answers_to_reach, print_table, times
-from benchmarks.quality.data import ANSWERS, GOLD, TABLES, simulated
+from benchmarks.quality.data import ANSWERS, GOLD, REPLAN_EVERY, TABLES, simulated
 
 from whoknows.learning.arrays import Floats
 from whoknows.learning.settings import LearningSettings
@@ -15,7 +15,6 @@ from whoknows.learning.strategies.paper import Algorithm1
 from whoknows.simulation import Schedule, run
 
 CROWDS = ("honest", "mixed", "silent")
-REPLAN_EVERY = 24
 CHECKPOINTS = np.arange(REPLAN_EVERY, ANSWERS + 1, REPLAN_EVERY)
 SHOWN = (120, 240, 480)
 

@@ -47,7 +47,8 @@ class LogisticLearner:
 
     def fit(self, features: Floats, targets: Floats, start: Classifier | None = None) -> Logistic:
         problem = _Problem(features, targets, np.atleast_2d(targets.any(axis=0)), self.c)
-        tolerance = self.tolerance * max(1, float(targets.sum()) / 1000)
+        label = min(1, float(targets.max()))  # Light labels pull less, and must be heard as well.
+        tolerance = self.tolerance * max(label, float(targets.sum()) / 1000)
         best = minimise(problem.objective, problem.parameters(start), tolerance, MAX_STEPS)
         return problem.models(best)[0]
 

@@ -92,7 +92,7 @@ def knowledge_map(trial: Trial, history: History, settings: LearningSettings) ->
         ):
             above.scatter(x[where], y[where], s=7, color=colour, linewidths=0, label=name)
         above.set_title(labeler.name, parse_math=False, fontsize=11)
-        knows = fit_knowledge(snapshot, who).knows(features[items])
+        knows = fit_knowledge(snapshot, who).knows(features, items)
         dots = below.scatter(x, y, s=7, c=knows, cmap="YlGnBu", vmin=0, vmax=1, linewidths=0)
         below.set_xlabel(f"from {len(snapshot.answers.rows_of(who))} answers")
     for axes in grid.flat:

@@ -70,6 +70,15 @@ def test_useless_features_are_switched_off():
     )
 
 
+def test_the_learner_is_heard_while_most_of_many_classes_are_unnamed():
+    truth, rng = np.arange(600) % 60, np.random.default_rng(0)
+    features = rng.normal(size=(60, 40))[truth] + rng.normal(0, 0.3, (600, 40))
+    answers = [(item % 3, item, truth[item], True) for item in rng.choice(600, 50, replace=False)]
+    consensus = fit_consensus(snapshot_of(features, answers, 60, 3))
+    named = np.flatnonzero(np.isin(truth, truth[consensus.items]))
+    assert np.mean(consensus.prior(features, named).argmax(axis=1) == truth[named]) > 0.7
+
+
 def test_reliability_is_learned_by_region():
     features, truth = blobs(400, 2, spread=0.5)
     north, rng = features[:, 1] > 0, np.random.default_rng(0)
@@ -152,7 +161,8 @@ def test_any_answers_give_probabilities_and_known_labels_stand(said, n_known):
     answers = [(*pair, label, sure and label != NONE) for pair, (label, sure) in said.items()]
     snapshot = snapshot_of(features, answers, 3, 4, first_known(truth, n_known))
     consensus = fit_consensus(snapshot)
-    for table in (consensus.posterior, consensus.left_out(), consensus.predict(features)):
+    prior = consensus.prior(snapshot.features, np.arange(20))
+    for table in (consensus.posterior, consensus.left_out(), prior):
         assert (table >= 0).all()
         assert table.sum(axis=1) == pytest.approx(1, abs=1e-4)
     assert np.allclose(consensus.posterior[:n_known], np.eye(3)[truth[:n_known]])

@@ -10,7 +10,8 @@ from whoknows.learning.consensus.confusion import by_own_confusion
 from whoknows.learning.consensus.prior import Calibration, Folds
 from whoknows.learning.consensus.regions import Regions, fit_regions
 from whoknows.learning.consensus.reliability import LEVELS, Record
-from whoknows.learning.consensus.study import Study, give_way, undisputed
+from whoknows.learning.consensus.study import Study, undisputed
+from whoknows.learning.consensus.training import Trained
 from whoknows.learning.consensus.votes import Votes, gather_votes
 from whoknows.learning.learner import Classifier
 from whoknows.learning.snapshot import Snapshot
@@ -44,13 +45,17 @@ class Consensus:
     """For each answer and true class, the chance of that answer."""
     informed: Floats
     """For each answer, the chance that it rests on knowledge, going by who gave it and where."""
-    model: Classifier | None
+    trained: Trained | None
     """The learner. None without features, or until there is a label."""
     trained_on: int
     calibration: Calibration
     record: Record
     regions: Regions
     folds: Folds | None
+
+    @property
+    def model(self) -> Classifier | None:
+        return self.trained.pupil.model if self.trained else None
 
     def left_out(self, rows: Ints | slice = slice(None)) -> Floats:
         """For these rows of the answers, the posterior of the item without that one answer.
@@ -67,13 +72,7 @@ class Consensus:
         """For these items of the pool, what a learner that was not trained on them predicts."""
         if self.folds is None:
             return self._class_shares(len(items))
-        return self.calibration(self.folds.proba(features, items)).T
-
-    def predict(self, features: Floats) -> Floats:
-        """The learner's calibrated probabilities, for items that it was not trained on."""
-        if self.model is None:
-            return self._class_shares(len(features))
-        return self.calibration(self.model.proba(features).T).T
+        return self.calibration(self.folds.lift(features, items)).T
 
     def _class_shares(self, n_rows: int) -> Floats:
         return np.tile(self.calibration.base.T, (n_rows, 1))
@@ -84,15 +83,15 @@ def fit_consensus(snapshot: Snapshot, previous: Consensus | None = None) -> Cons
     regions = fit_regions(snapshot, MAX_CELLS // (len(LEVELS) * 2 * max(snapshot.n_labelers, 1)))
     votes = gather_votes(snapshot, regions)
     studied = _sample(snapshot, votes)
-    study, model = Study(snapshot, votes.on(studied), regions), None
+    study = Study(snapshot, votes.on(studied), regions)
+    warm = previous if _can_start_from(previous, snapshot) else None
     if len(votes.items):
         study.compare_votes()
         if snapshot.features.shape[1]:
-            warm = previous if _can_start_from(previous, snapshot) else None
             study.consult_learner(warm.folds if warm else None)
-            model = study.train(warm.model if warm else None)
         else:
             study.compare_votes()
+    trained = study.train(warm.trained if warm else None)
 
     prior, likelihood, informed = _weigh_all(study, votes, studied)
     independent = softmax(votes.pooled(likelihood) + np.log(prior))
@@ -103,7 +102,7 @@ def fit_consensus(snapshot: Snapshot, previous: Consensus | None = None) -> Cons
     # Kish's design effect: n correlated sources are worth n / (1 + c (n − 1)) independent ones.
     sources = np.bincount(votes.slot, informed, len(votes.items)) + min(study.calibration.power, 1)
     trusted = undisputed(snapshot, votes, informed)
-    heard += np.log(give_way(prior, votes, trusted))
+    heard += np.log(_give_way(prior, votes, trusted))
     heard /= 1 + CORRELATION * np.maximum(sources - 1, 0)
     posterior = softmax(heard)
     known = np.flatnonzero(snapshot.known[votes.items] != NONE)
@@ -119,8 +118,8 @@ def fit_consensus(snapshot: Snapshot, previous: Consensus | None = None) -> Cons
         slot=slot[snapshot.answers.item],
         likelihood=_by_answer(snapshot, votes, likelihood, fill=1).T,
         informed=_by_answer(snapshot, votes, informed[None], fill=0)[0],
-        model=model,
-        trained_on=len(study.training) if model else 0,
+        trained=trained,
+        trained_on=len(study.training) if trained else 0,
         calibration=study.calibration,
         record=study.record,
         regions=regions,
@@ -161,6 +160,13 @@ def _weigh_all(study: Study, votes: Votes, studied: Bools) -> tuple[Floats, Floa
     inside = np.flatnonzero(studied[votes.slot])
     likelihood[:, inside], informed[inside] = study.weights.likelihood, study.weights.informed
     return prior, likelihood, informed
+
+
+def _give_way(prior: Floats, votes: Votes, to: Ints) -> Floats:
+    """The prior, changed so that it cannot overrule these votes."""
+    yielding = prior.copy()
+    yielding[votes.label[to], votes.slot[to]] = prior[:, votes.slot[to]].max(axis=0)
+    return yielding
 
 
 def _by_answer(snapshot: Snapshot, votes: Votes, table: Floats, fill: float) -> Floats:

@@ -2,10 +2,10 @@
 
 A classifier only echoes the votes on the items that it was trained on, so each item is scored by
 one that has not seen it. Those scores are then calibrated on how well they foretold the votes,
-which switches a useless learner off.
+which switches a useless learner off. Tables have a row for each class.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -15,46 +15,85 @@ from whoknows.learning.learner import Classifier
 from whoknows.learning.snapshot import Snapshot
 
 FOLDS = 5
+# The folds count a label for this much, which is to regularise them five times harder. They then
+# learn less of the crowd's mistakes, and the calibration gives back the confidence that they lose.
+FOLD_WEIGHT = 0.2
 POWERS = np.array([0, 0.15, 0.3, 0.45, 0.6, 0.8, 1, 1.25, 1.6, 2, 2.6, 3.4, 4.5, 6, 8], np.float32)
+# Until votes say otherwise, a power above this one is the less likely the higher it is.
+USUAL_POWER = 2
 # However sure the learner is, this share of items may be unlike anything that it has seen.
 SURPRISE = 0.02
-# A class that the learner was never taught is as likely as its share, not impossible.
 FLOOR = 1e-4
+# A class with less weight than this in a classifier's targets was never taught to it.
+UNTAUGHT = 0.05
 CALIBRATION_CELLS = 100_000
 
 
 @dataclass(frozen=True)
+class Pupil:
+    """A classifier, and the weight of each class in what it was taught, as a column."""
+
+    model: Classifier
+    taught: Floats
+
+    def lift(self, features: Floats) -> Floats:
+        return self.lift_of(self.model.proba(features))
+
+    def lift_of(self, proba: Floats) -> Floats:
+        """The log of how much likelier it finds each class than in what it was taught.
+
+        Without that division, a class whose few votes are doubted would die out, and a fold would
+        speak against the very labels that were held out of it.
+        """
+        lift: Floats = np.log((proba.T + FLOOR) / (shares(self.taught) + FLOOR), dtype=np.float32)
+        lift[self.taught[:, 0] < UNTAUGHT] = 0
+        return lift
+
+
+def teach(
+    snapshot: Snapshot,
+    features: Floats,
+    targets: Floats,
+    start: Pupil | None,
+    weight: float = 1,
+) -> Pupil:
+    """`targets` has a row for each item."""
+    model = snapshot.learner.fit(features, weight * targets, start.model if start else None)
+    return Pupil(model, targets.sum(axis=0, dtype=np.float32)[:, None])
+
+
+@dataclass(frozen=True)
 class Calibration:
-    """From the learner's probabilities to ones that can be taken at their word."""
+    """From a classifier's lift to probabilities that can be taken at their word."""
 
     base: Floats
     """The share of each class, as a column."""
-    taught: Floats | float = 1.0
-    """Each class's share of what the learner was trained on."""
     power: float = 0.0
     surprise: float = SURPRISE
 
-    def __call__(self, proba: Floats) -> Floats:
-        """Both have a row for each class."""
-        # Against what was taught, or a class whose few votes are doubted would die out.
-        lift = np.log((proba + FLOOR) / (self.taught + FLOOR), dtype=np.float32)
+    def __call__(self, lift: Floats) -> Floats:
         tempered = softmax(np.float32(self.power) * lift + np.log(self.base))
         return (1 - self.surprise) * tempered + self.surprise * self.base
 
 
-def calibrate(proba: Floats, likelihood: Floats, base: Floats, taught: Floats) -> Calibration:
+def calibrate(lift: Floats, likelihood: Floats, base: Floats) -> Calibration:
     """The power under which the votes are likeliest, averaged over those that nearly are."""
-    n_classes, n_items = proba.shape
-    step = max(1, proba.size // CALIBRATION_CELLS)
-    proba, likelihood = proba[:, ::step], likelihood[:, ::step]
+    n_classes, n_items = lift.shape
+    step = max(1, lift.size // CALIBRATION_CELLS)
+    lift, likelihood = lift[:, ::step], likelihood[:, ::step]
     surprise = SURPRISE + (1 - SURPRISE) * n_classes / (n_classes + n_items)
     fit = [
-        np.log((Calibration(base, taught, power, surprise)(proba) * likelihood).sum(axis=0)).sum()
+        np.log((Calibration(base, power, surprise)(lift) * likelihood).sum(axis=0)).sum()
         for power in POWERS
     ]
-    # Until votes say otherwise, a power above 1 is the less likely the higher it is.
-    belief = softmax(np.array(fit) - np.maximum(POWERS - 1, 0))
-    return Calibration(base, taught, float(POWERS @ belief), surprise)
+    belief = softmax(np.array(fit) - np.maximum(POWERS / USUAL_POWER - 1, 0))
+    return Calibration(base, float(POWERS @ belief), surprise)
+
+
+def imitate(calibration: Calibration, lift: Floats, confidence: float) -> Calibration:
+    """The calibration that gives another classifier's `lift` this confidence on average."""
+    reached = [replace(calibration, power=power)(lift).max(axis=0).mean() for power in POWERS]
+    return replace(calibration, power=float(np.interp(confidence, reached, POWERS)))
 
 
 def class_shares(posterior: Floats) -> Floats:
@@ -67,29 +106,29 @@ def class_shares(posterior: Floats) -> Floats:
 class Folds:
     """Classifiers, each trained without the items of one fold."""
 
-    models: tuple[Classifier | None, ...]
-    taught: Floats
-    """Each class's share of their targets, as a column."""
+    pupils: tuple[Pupil | None, ...]
+    n_classes: int
 
-    def proba(self, features: Floats, items: Ints) -> Floats:
+    def lift(self, features: Floats, items: Ints) -> Floats:
         """For each item, a column from the classifier that has not seen it."""
-        proba = np.repeat(self.taught, len(items), axis=1)
-        fold = _fold(items)
-        for number, model in enumerate(self.models):
+        lift, fold = np.zeros((self.n_classes, len(items)), np.float32), _fold(items)
+        for number, pupil in enumerate(self.pupils):
             held_out = np.flatnonzero(fold == number)
-            if model is not None and len(held_out):
-                proba[:, held_out] = model.proba(features[items[held_out]]).T
-        return proba
+            if pupil is not None and len(held_out):
+                lift[:, held_out] = pupil.lift(features[items[held_out]])
+        return lift
 
 
 def fit_folds(snapshot: Snapshot, items: Ints, targets: Floats, start: Folds | None) -> Folds:
     """`targets` has a row for each item. No fit starts from one that has seen its fold."""
-    fold, models = _fold(items), []
-    for number, earlier in enumerate(start.models if start else [None] * FOLDS):
+    fold, pupils = _fold(items), []
+    for number, earlier in enumerate(start.pupils if start else [None] * FOLDS):
         rows = np.flatnonzero(fold != number)
         features = snapshot.features[items[rows]]
-        models.append(snapshot.learner.fit(features, targets[rows], earlier) if len(rows) else None)
-    return Folds(tuple(models), shares(targets.sum(axis=0, dtype=np.float32)[:, None]))
+        pupils.append(
+            teach(snapshot, features, targets[rows], earlier, FOLD_WEIGHT) if len(rows) else None
+        )
+    return Folds(tuple(pupils), snapshot.n_classes)
 
 
 def _fold(items: Ints) -> Ints:

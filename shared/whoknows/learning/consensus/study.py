@@ -2,14 +2,14 @@
 
 import numpy as np
 
-from whoknows.learning.arrays import NONE, Floats, Ints, at_most
+from whoknows.learning.arrays import NONE, Floats, Ints, at_most, one_hot
 from whoknows.learning.consensus.columns import LOG_FLOOR, shares, softmax
 from whoknows.learning.consensus.confusion import by_own_confusion
 from whoknows.learning.consensus.prior import Calibration, Folds, calibrate, class_shares, fit_folds
 from whoknows.learning.consensus.regions import Regions
 from whoknows.learning.consensus.reliability import Own, blank_record, learn
+from whoknows.learning.consensus.training import Trained, train
 from whoknows.learning.consensus.votes import Votes
-from whoknows.learning.learner import Classifier
 from whoknows.learning.snapshot import Snapshot
 
 MAX_TRAINING = 20_000
@@ -19,6 +19,8 @@ STEPS = 5
 # A wrong guess follows a pattern, which the learner would pick up, where a slip is mere noise.
 # So a guess teaches by this power of the chance that it is informed.
 GUESS_POWER = 3
+# Every target holds this much of each class, which keeps every class in every fit.
+TRACE = 1e-6
 
 
 class Study:
@@ -46,30 +48,31 @@ class Study:
         for round_ in range(ROUNDS):
             if round_ or self.folds is None:
                 # Targets that held the prior would carry one fold's labels into another's model.
-                targets = self._targets(self.calibration.base)
+                targets = self._targets(self.calibration.base)[self.training]
                 self.folds = fit_folds(snapshot, items[self.training], targets, self.folds)
-            self._steps(self.folds.proba(snapshot.features, items))
+            self._steps(self.folds.lift(snapshot.features, items))
         # A learner with one teacher can vouch for it, but cannot tell its mistakes from its own.
         if _one_labeler(self.votes) and self.weights.informed.sum() < informed:
             self.record, self.own = record, own
             self._weigh()
 
-    def train(self, start: Classifier | None) -> Classifier:
-        """The learner, on all the folds."""
-        votes, snapshot = self.votes, self.snapshot
-        prior = give_way(self.prior, votes, undisputed(snapshot, votes, self.weights.informed))
-        if start is None and self.folds is not None:
-            start = self.folds.models[0]
-        features = snapshot.features[votes.items[self.training]]
-        return snapshot.learner.fit(features, self._targets(prior), start)
+    def train(self, start: Trained | None) -> Trained | None:
+        """The learner, on all the folds. Votes that are taken at their word teach in full."""
+        if self.folds is None:
+            return None
+        votes, snapshot, targets = self.votes, self.snapshot, self._targets(self.prior)
+        trusted = undisputed(snapshot, votes, self.weights.informed)
+        targets[votes.slot[trusted]] = one_hot(votes.label[trusted], snapshot.n_classes) + TRACE
+        items, targets = votes.items[self.training], targets[self.training]
+        return train(snapshot, items, targets, self.folds, self.calibration, start)
 
-    def prior_of(self, items: Ints, proba: Floats | None = None) -> Floats:
-        """What is believed of these items before their votes. `proba` saves scoring them."""
+    def prior_of(self, items: Ints, lift: Floats | None = None) -> Floats:
+        """What is believed of these items before their votes. `lift` saves scoring them."""
         if self.folds is None:
             return self._with_known(np.repeat(self.calibration.base, len(items), axis=1), items)
-        if proba is None:
-            proba = self.folds.proba(self.snapshot.features, items)
-        return self._with_known(self.calibration(proba), items)
+        if lift is None:
+            lift = self.folds.lift(self.snapshot.features, items)
+        return self._with_known(self.calibration(lift), items)
 
     def _with_known(self, table: Floats, items: Ints) -> Floats:
         known = self.snapshot.known[items]
@@ -78,15 +81,15 @@ class Study:
         table[known[columns], columns] = 1
         return table
 
-    def _steps(self, proba: Floats | None = None) -> None:
+    def _steps(self, lift: Floats | None = None) -> None:
         votes = self.votes
         for step in range(STEPS):
             if step % 2 == 0:  # The calibration moves slowly, and costs as much as a step.
                 base = class_shares(shares(self.prior * self.heard))
                 self.calibration = Calibration(base)
-                if self.folds is not None and proba is not None:
-                    self.calibration = calibrate(proba, self.heard, base, self.folds.taught)
-                self.prior = self.prior_of(votes.items, proba)
+                if lift is not None:
+                    self.calibration = calibrate(lift, self.heard, base)
+                self.prior = self.prior_of(votes.items, lift)
             posterior = (self.prior * self.heard).take(votes.slot, axis=1)
             others = shares(posterior / self.weights.likelihood)
             self.record, self.own = learn(
@@ -111,9 +114,8 @@ class Study:
         posterior = shares(self.prior * self.heard)
         heard = self._hear(by_own_confusion(votes, self.weights.likelihood, self.prior, posterior))
         explained = prior * (heard - heard.min(axis=0))
-        # The floor keeps every class in every fit.
-        targets: Floats = explained * (strength / (prior * heard).sum(axis=0)) + 1e-6
-        return targets.T[self.training].astype(np.float32)
+        targets: Floats = explained * (strength / (prior * heard).sum(axis=0)) + TRACE
+        return targets.T.astype(np.float32)
 
 
 def _one_labeler(votes: Votes) -> bool:
@@ -134,10 +136,3 @@ def undisputed(snapshot: Snapshot, votes: Votes, informed: Floats) -> Ints:
         return sure[:0]
     trusted: Ints = sure[(np.ptp(votes.voice[sure]) == 0) | (informed[sure] >= 0.5)]
     return trusted
-
-
-def give_way(prior: Floats, votes: Votes, to: Ints) -> Floats:
-    """The prior, changed so that it cannot overrule these votes."""
-    yielding = prior.copy()
-    yielding[votes.label[to], votes.slot[to]] = prior[:, votes.slot[to]].max(axis=0)
-    return yielding

@@ -28,13 +28,12 @@ def draw_chart(
         return Chart(), b""
     xy, area = place(atlas, snapshot.features, items)
 
-    features = snapshot.features[items]
     counts = np.array([profile.answers for profile in profiles], float)
     busiest = highest(MAX_LAYERS, counts)
     shown = [profiles[at] for at in busiest]
     knows = np.empty((len(shown), len(items)), np.float32)
     for row, profile in zip(knows, shown, strict=True):
-        row[:] = fit_knowledge(snapshot, profile.labeler).knows(features)
+        row[:] = fit_knowledge(snapshot, profile.labeler).knows(snapshot.features, items)
     trusted = np.array([not profile.flagged for profile in shown], bool)
     known = _anybody(knows[trusted], counts[busiest][trusted])
 

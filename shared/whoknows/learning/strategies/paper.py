@@ -82,7 +82,7 @@ class Algorithm1:
             items = candidates(snapshot, demand, pool, rng)
             knows: Floats = np.ones(len(items))
             if self.uses_knowledge:
-                knows = fit_knowledge(snapshot, demand.labeler).knows(snapshot.features[items])
+                knows = fit_knowledge(snapshot, demand.labeler).knows(snapshot.features, items)
             offers.append(Offer(items, worth_asking(knows, informativeness[items]), demand.size))
             chances.append(knows)
         dealt = deal(snapshot, offers)

@@ -137,7 +137,7 @@ def test_answers_keep_their_meaning_when_classes_are_merged_or_added():
 
 @pytest.mark.parametrize("admits", [True, False])
 def test_each_labeler_gets_the_side_that_it_knows(admits):
-    features, truth = blobs(600, 2, spread=0.8)
+    features, truth = blobs(2000, 2, spread=1.2)  # Enough doubtful items on either side.
     north, rng = features[:, 1] > 0, np.random.default_rng(0)
     answers = [
         (who, item, truth[item], True)
@@ -153,9 +153,10 @@ def test_each_labeler_gets_the_side_that_it_knows(admits):
 
 
 def test_the_costly_expert_gets_what_the_cheap_model_does_not_know():
-    north = FEATURES[:, 1] > 0
-    model = [(0, i, TRUTH[i] if north[i] else NONE, bool(north[i])) for i in range(80)]
-    snapshot = snapshot_of(FEATURES, model + [(1, i, TRUTH[i], True) for i in range(80)], 2, 2)
+    features, truth = blobs(2000, 2, spread=1.2)
+    north = features[:, 1] > 0
+    model = [(0, i, truth[i] if north[i] else NONE, bool(north[i])) for i in range(80)]
+    snapshot = snapshot_of(features, model + [(1, i, truth[i], True) for i in range(80)], 2, 2)
     snapshot = replace(snapshot, settings=LearningSettings(audit_share=0))
 
     def share_known_to_the_model(prices):
@@ -182,8 +183,8 @@ def test_checks_keep_their_shares_however_the_queues_are_used(queue_size, taken)
     answers = project.history.answers()
     assert np.mean(answers.purpose == Purpose.AUDIT) == pytest.approx(0.1, abs=0.02)
     gold = np.bincount(answers.labeler, answers.purpose == Purpose.GOLD) / 50
-    assert gold[0] == pytest.approx(0.2, abs=0.04)
-    assert 0 < gold[1:].mean() < 0.14
+    assert gold[0] == pytest.approx(1 / 8, abs=0.03)
+    assert 0 < gold[1:].mean() < 0.09
     assert np.array_equal(answers.purpose == Purpose.GOLD, answers.item < 60)
 
 

@@ -40,15 +40,16 @@ def believe(snapshot: Snapshot, consensus: Consensus) -> Beliefs:
         np.arange(snapshot.n_classes), np.append(snapshot.answers.label, snapshot.known)
     )
 
-    for start in range(0, n_items if consensus.model else 0, BLOCK):
+    for start in range(0, n_items, BLOCK):
         block = slice(start, start + BLOCK)
-        if not voted[block].all():
-            proba = consensus.predict(snapshot.features[block])
-            if named.all():
-                label[block], confidence[block], closeness[block] = _top_two(proba)
-            else:
-                label[block], confidence[block], _ = _top_two(proba * named)
-                closeness[block] = _top_two(proba)[2]
+        if (trained := consensus.trained) and not voted[block].all():
+            proba = trained.pupil.model.proba(snapshot.features[block])
+            calibrated = trained.calibration(trained.pupil.lift_of(proba))
+            calibrated[~named] = 0
+            label[block], confidence[block] = calibrated.argmax(axis=0), calibrated.max(axis=0)
+            # The learner gains most at its own boundary, unless it has proved useless.
+            margin = (1 - _top_two(proba)[2]) * min(consensus.calibration.power, 1)
+            closeness[block] = 1 - margin
     for start in range(0, len(consensus.items), BLOCK):
         block = slice(start, start + BLOCK)
         items, proba = consensus.items[block], consensus.posterior[block]

@@ -19,7 +19,7 @@ from whoknows.learning.strategies.crowd.skills import Skills
 # Gold's share of a labeler's queries runs from the first, for one who has proved itself, to the
 # second, for one who is as likely to be careless as not.
 LEAST_GOLD = 0.02
-MOST_GOLD = 0.2
+MOST_GOLD = 0.125
 GOLD_CANDIDATES = 256
 # However much is owed, no more than this many checks of a kind come in a row.
 MAX_OWED = 2

@@ -1,5 +1,6 @@
 """What each labeler can be expected to do with an item: know it, and be right."""
 
+from collections.abc import Mapping
 from functools import cached_property
 from typing import NamedTuple
 
@@ -8,7 +9,7 @@ import numpy as np
 from whoknows.learning.arrays import NONE, Floats, Ints
 from whoknows.learning.consensus import Consensus
 from whoknows.learning.consensus.reliability import LEVELS
-from whoknows.learning.knowledge import fit_knowledge
+from whoknows.learning.knowledge import Knowledge, fit_knowledge
 from whoknows.learning.snapshot import Snapshot
 
 # The knowledge model counts as this many answers in a region; the crowd's average as this many
@@ -35,7 +36,11 @@ class Prospect(NamedTuple):
 
 
 class Skills:
-    def __init__(self, snapshot: Snapshot, consensus: Consensus) -> None:
+    def __init__(
+        self, snapshot: Snapshot, consensus: Consensus, earlier: Mapping[int, Knowledge]
+    ) -> None:
+        self.knowledge = dict(earlier)
+        """Each labeler's knowledge model, brought up to date when it is needed."""
         self.snapshot, self.record, self.regions = snapshot, consensus.record, consensus.regions
         answers, shape = snapshot.answers, (snapshot.n_labelers, len(self.regions))
         self._region = np.full(snapshot.n_items, -1, np.int8)
@@ -56,7 +61,8 @@ class Skills:
     def prospect(self, labeler: int, items: Ints) -> Prospect:
         snapshot, region = self.snapshot, self.region(items)
         record = len(snapshot.answers.rows_of(labeler))
-        modelled = fit_knowledge(snapshot, labeler).knows(snapshot.features[items])
+        self.knowledge[labeler] = fit_knowledge(snapshot, labeler, self.knowledge.get(labeler))
+        modelled = self.knowledge[labeler].knows(snapshot.features, items)
         modelled += (self._average[region] - modelled) * AVERAGE_WEIGHT / (AVERAGE_WEIGHT + record)
         weight = self.asked[labeler, region] + KNOWLEDGE_WEIGHT
         knows = (self.knew[labeler, region] + KNOWLEDGE_WEIGHT * modelled) / weight

@@ -1,11 +1,13 @@
 """One round of the `crowd` strategy, from the answers to the queues."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple
 
 import numpy as np
 
 from whoknows.learning.arrays import NONE, Ints
 from whoknows.learning.consensus import Consensus, fit_consensus
+from whoknows.learning.knowledge import Knowledge
 from whoknows.learning.plan import Demand, Outlook, Plan, conclude
 from whoknows.learning.snapshot import Snapshot
 from whoknows.learning.strategies.crowd.audit import take_audit
@@ -18,14 +20,19 @@ from whoknows.learning.strategies.crowd.skills import Skills
 from whoknows.learning.verification import Judgement, TrainingSet, verify
 
 
+class Memory(NamedTuple):
+    consensus: Consensus
+    knowledge: Mapping[int, Knowledge]
+
+
 class CrowdStrategy:
     def plan(
         self, snapshot: Snapshot, demands: Sequence[Demand], previous: Plan | None = None
     ) -> Plan:
-        memory = previous.memory if previous else None
-        consensus = fit_consensus(snapshot, memory if isinstance(memory, Consensus) else None)
+        memory = previous.memory if previous and isinstance(previous.memory, Memory) else None
+        consensus = fit_consensus(snapshot, memory.consensus if memory else None)
         beliefs = believe(snapshot, consensus)
-        skills = Skills(snapshot, consensus)
+        skills = Skills(snapshot, consensus, memory.knowledge if memory else {})
         audit = take_audit(snapshot, consensus, beliefs)
         labels = conclude(snapshot, settle(snapshot, consensus, beliefs, skills, audit))
 
@@ -38,7 +45,7 @@ class CrowdStrategy:
             trained_on=consensus.trained_on,
             flagged=skills.flagged,
             outlook=Outlook(audit.accuracy, audit.model_accuracy, *needed),
-            memory=consensus,
+            memory=Memory(consensus, skills.knowledge),
         )
 
     def judge(self, snapshot: Snapshot, guesses: Ints) -> list[Judgement]:

@@ -32,8 +32,11 @@ local function wake(task)
   if call('HSETNX', PROJECT, 'sent:' .. task, NOW) == 1 then send[#send + 1] = task end
 end
 
--- Records that the last plan no longer reflects the project.
+-- Records that the last plan no longer reflects the project. Once in a script is enough.
+local outdated = false
 local function outdate()
+  if outdated then return end
+  outdated = true
   add('version', 1)
   call('HSETNX', PROJECT, 'outdated_at', NOW)
   wake('plan')

@@ -1,0 +1,65 @@
+"""The learner, where the unanswered items can teach it and where they cannot."""
+
+import numpy as np
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from sklearn.datasets import load_digits
+from tests.learning.examples import snapshot_of
+
+from whoknows.learning.arrays import one_hot
+from whoknows.learning.consensus import fit_consensus, training
+from whoknows.learning.logistic import LogisticLearner
+
+
+def trained_on(features, truth, n_answers):
+    answers = [(item % 3, item, truth[item], True) for item in range(n_answers)]
+    return fit_consensus(snapshot_of(features, answers, truth.max() + 1, 3)).trained
+
+
+@pytest.fixture(scope="module")
+def digits():
+    pixels, truth = load_digits(return_X_y=True)
+    order = np.random.default_rng(0).permutation(len(truth))
+    return (pixels[order] / 8).astype(np.float32), truth[order]
+
+
+def test_the_unanswered_items_teach_it(digits):
+    features, truth = digits
+    ours = trained_on(features[:1200], truth[:1200], 60).pupil.model
+    plain = LogisticLearner().fit(features[:60], one_hot(truth[:60], 10))
+    right = [
+        np.mean(m.proba(features[1200:]).argmax(axis=1) == truth[1200:]) for m in (ours, plain)
+    ]
+    assert right[0] > right[1] + 0.03
+
+
+def test_teaching_itself_does_not_make_it_overconfident(digits):
+    features, truth = digits
+    trained = trained_on(features, truth, 150)
+    proba = trained.calibration(trained.pupil.lift(features[150:]))
+    assert -0.15 < proba.max(axis=0).mean() - np.mean(proba.argmax(axis=0) == truth[150:]) < 0
+
+
+def test_on_useless_features_it_is_the_plain_learner():
+    noise, truth = np.random.default_rng(0).normal(size=(900, 50)), np.arange(900) % 2
+    plain = LogisticLearner().fit(noise[:300], one_hot(truth[:300], 2))
+    ours = trained_on(noise, truth, 300).pupil.model
+    assert ours.proba(noise) == pytest.approx(plain.proba(noise), abs=0.05)
+
+
+@settings(max_examples=25)
+@given(st.integers(1, 30), st.integers(1, 5), st.integers(0, 99))
+def test_spreading_gives_probabilities_for_any_number_of_items(n_unanswered, n_answered, seed):
+    rng = np.random.default_rng(seed)
+    rows, labels = rng.integers(3, size=(35, 2)).astype(float), rng.integers(3, size=n_answered)
+    predicted = rng.dirichlet(np.ones(3), n_unanswered)
+    found = training.spread(rows[:n_unanswered], predicted, rows[-n_answered:], one_hot(labels, 3))
+    assert (found >= 0).all()
+    assert found.sum(axis=1) == pytest.approx(1, abs=1e-4)
+
+
+def test_the_commonest_class_does_not_swallow_the_others():
+    rows = np.random.default_rng(0).normal(size=(301, 5))
+    found = training.spread(rows[1:], np.tile([0.7, 0.3], (300, 1)), rows[:1], np.eye(2)[:1])
+    assert found.mean(axis=0) == pytest.approx([0.7, 0.3], abs=0.01)
