@@ -49,6 +49,13 @@ def test_confidence_is_not_above_accuracy_nor_far_below():
     assert -0.08 < consensus.posterior.max(axis=1).mean() - accuracy(consensus, truth) < 0.01
 
 
+@pytest.mark.parametrize(("share", "low", "high"), [(0.55, 0.5, 0.53), (0.9, 0.8, 0.92)])
+def test_class_shares_are_believed_unless_nearly_even(share, low, high):
+    truth = (np.arange(1000) >= 1000 * share).astype(int)
+    consensus = fit_consensus(blind(crowd(truth, [0.7] * 5, 2), 1000, 2, 5))
+    assert low < consensus.calibration.base[0, 0] < high
+
+
 def test_a_labeler_who_swaps_two_classes_is_read_backwards():
     truth = np.arange(600) % 3
     swapped = [(3, item, (1, 0, 2)[k], True) for item, k in enumerate(truth)]

@@ -27,6 +27,10 @@ FLOOR = 1e-4
 # A class with less weight than this in a classifier's targets was never taught to it.
 UNTAUGHT = 0.05
 CALIBRATION_CELLS = 100_000
+# For the classes' shares: items credited to each, the variance of log shares that a crowd's
+# leanings explain, and the weight of even shares against those seen. They were chosen on the
+# recorded crowds as they are, and thinned until their classes stood at 2:1 and at 10:1.
+UNSEEN_ITEMS, LEANING, EVEN_WEIGHT = 8, 0.05, 3
 
 
 @dataclass(frozen=True)
@@ -97,9 +101,14 @@ def imitate(calibration: Calibration, lift: Floats, confidence: float) -> Calibr
 
 
 def class_shares(posterior: Floats) -> Floats:
-    """Each class's share of these items, pulled toward even, as a column."""
-    n_classes, n_items = posterior.shape
-    return shares(posterior.sum(axis=1, keepdims=True) + min(5 + n_items / n_classes / 4, 50))
+    """Each class's share of these items, as a column.
+
+    A crowd's leanings make even classes look a little uneven, however many votes there are. So
+    shares that are nearly even are pulled the rest of the way, and others are believed.
+    """
+    counts = posterior.sum(axis=1, keepdims=True) + UNSEEN_ITEMS
+    evenness = np.exp(-np.log(counts).var() / LEANING)
+    return shares(counts + EVEN_WEIGHT * evenness * counts.mean())
 
 
 @dataclass(frozen=True)

@@ -31,7 +31,7 @@ PATCHY_SHARE = 0.2
 # What each expectation is worth against what is seen: in labelers, and in votes for each class.
 CROWD_WEIGHT = 4
 HABIT_WEIGHT = 2
-MIXUP_WEIGHT = 20
+MIXUP_WEIGHT = 3
 
 
 class Own(NamedTuple):

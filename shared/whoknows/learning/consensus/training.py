@@ -74,7 +74,7 @@ def spread(unanswered: Floats, predicted: Floats, answered: Floats, targets: Flo
         beliefs[: len(predicted)] = PULL * beliefs[nearest].mean(axis=0) + (1 - PULL) * predicted
 
     sharp = shares(beliefs[: len(predicted)].T ** SHARPNESS)
-    # Each class keeps its share, or the commonest would swallow its neighbours (Sinkhorn's scaling).
+    # Sinkhorn's scaling keeps each class's share, or the commonest would swallow the others.
     for _ in range(BALANCING_STEPS):
         sharp = shares(sharp * (predicted.sum(axis=0) / (sharp.sum(axis=1) + 1e-9))[:, None])
     return sharp.T
