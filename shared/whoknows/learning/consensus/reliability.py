@@ -39,6 +39,8 @@ class Own(NamedTuple):
 
     evidence: Floats
     uninformed: Floats
+    informed: Floats
+    """With a row for each true class."""
 
 
 class Weights(NamedTuple):
@@ -52,8 +54,10 @@ class Weights(NamedTuple):
     """The blend of the two."""
     informed: Floats
     """That, marked down for the kind of vote."""
+    if_informed: Floats
+    """P(this label | k) for an informed vote, with a row for each k."""
     likelihood: Floats
-    """P(this label | k), with a row for each k."""
+    """The same for any vote."""
 
 
 @dataclass(frozen=True)
@@ -73,7 +77,12 @@ class Record:
     """For each kind of vote, the share of r that it keeps."""
     habits: Floats
     """For each label, how often a voice gave it uninformed."""
-    mixups: Floats
+    named: Floats
+    """For each true class, how often informed votes named each label."""
+
+    @property
+    def mixups(self) -> Floats:
+        return shares(self.named.T).T
 
     def levels(self, voice: Ints, own: Floats | float = 0) -> Floats:
         """The posterior over the levels of r, for each of these voices."""
@@ -89,7 +98,7 @@ class Record:
 
     def weigh(self, votes: Votes, prior: Floats, own: Own | None = None) -> Weights:
         """`own` is what these very votes added to the record, if they are in it."""
-        evidence, uninformed = (own.evidence, own.uninformed) if own else (0.0, 0.0)
+        evidence, uninformed, named = own or (0.0, 0.0, 0.0)
         overall = local = LEVELS @ self.levels(votes.voice, evidence)
         if self.nearby is not None:
             local = LEVELS @ self.local_levels(votes.voice, votes.region, evidence)
@@ -100,8 +109,10 @@ class Record:
             self.habits.sum(axis=0)[votes.voice] - uninformed
         )
         habit = _with_echo(habit, votes, prior)
-        likelihood = self.mixups.take(votes.label, axis=1) * informed + (1 - informed) * habit
-        return Weights(overall, local, voice, informed, likelihood)
+        if_informed = self.named.take(votes.label, axis=1) - named
+        if_informed /= self.named.sum(axis=1, keepdims=True) - named
+        likelihood = if_informed * informed + (1 - informed) * habit
+        return Weights(overall, local, voice, informed, if_informed, likelihood)
 
 
 def blank_record(n_labelers: int, n_classes: int) -> Record:
@@ -114,7 +125,7 @@ def blank_record(n_labelers: int, n_classes: int) -> Record:
         patchy=np.zeros(n_voices, np.float32),
         trust=_trust(np.empty(0, np.intp), np.empty(0, np.float32)),
         habits=np.ones((n_classes, n_voices), np.float32),
-        mixups=_expected_mixups(n_classes),
+        named=_expected_mixups(n_classes),
     )
 
 
@@ -123,14 +134,14 @@ def learn(
 ) -> tuple[Record, Own]:
     """One step. `others` is, for each vote, the posterior of its item without it."""
     n_classes, n_voices = last.habits.shape
-    agreeing = others * last.mixups.take(votes.label, axis=1)
+    agreeing = others * weights.if_informed
     # How much likelier the vote is if informed than if not, less 1. It is held against chance,
     # not the labeler's habits, or an expert on one class would pass for a spammer of it.
     chance = _with_echo((prior.mean(axis=1) @ last.mixups)[votes.label], votes, prior)
     lift = agreeing.sum(axis=0) / chance - 1
     kept = lift * last.trust[votes.kind]
     uninformed = (1 - weights.informed) / (1 + weights.informed * lift)
-    own = Own(np.log1p(LEVELS[:, None] * kept), uninformed)
+    own = Own(np.log1p(LEVELS[:, None] * kept), uninformed, shares(agreeing) * (1 - uninformed))
 
     evidence = sum_by(votes.voice, own.evidence, n_voices)
     heard = np.bincount(votes.voice, minlength=n_voices)
@@ -145,8 +156,6 @@ def learn(
     pair = votes.voice * n_classes + votes.label
     habits = np.bincount(pair, uninformed, n_voices * n_classes).reshape(-1, n_classes).T
     usual = shares(np.bincount(votes.label, minlength=n_classes) + len(votes) / n_classes + 1)
-    mixups = sum_by(votes.label, shares(agreeing) * (1 - uninformed), n_classes)
-    mixups += MIXUP_WEIGHT * _expected_mixups(n_classes)
 
     record = Record(
         crowd=_crowd(last.crowd, evidence, heard),
@@ -156,7 +165,7 @@ def learn(
         patchy=patchy,
         trust=_trust(votes.kind, lift * weights.voice),
         habits=(habits + HABIT_WEIGHT * n_classes * usual[:, None]).astype(np.float32),
-        mixups=shares(mixups.T).T,
+        named=sum_by(votes.label, own.informed, n_classes) + _expected_mixups(n_classes),
     )
     return record, own
 
@@ -187,7 +196,7 @@ def _patchiness(voice: Ints, heard: Ints, overall: Floats, local: Floats) -> Flo
 
 
 def _expected_mixups(n_classes: int) -> Floats:
-    return (0.99 * np.eye(n_classes) + 0.01 / n_classes).astype(np.float32)
+    return (MIXUP_WEIGHT * (0.99 * np.eye(n_classes) + 0.01 / n_classes)).astype(np.float32)
 
 
 def _expected_trust() -> Floats:
