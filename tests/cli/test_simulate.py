@@ -96,12 +96,13 @@ def test_bad_options_are_named(table, options, message):
 
 
 def test_a_live_project_is_made_worked_and_scored(table, service, operator):
-    options = "--strategy pial --crowd varied --answers 60 --known 0.05 --think 0.01 --json"
+    # Timing decides who gets which items, and a comparison takes two that its labeler can label.
+    options = "--strategy pial --crowd varied --answers 96 --known 0.05 --think 0.01 --json"
     result = json.loads(run(table, options, "--url", service.url, "--token", service.token))
     project = operator.project("simulated table")
     status, log = project.status(), list(project.log())
-    assert (status.items, status.given, status.answers, status.leases) == (140, 7, 60, 0)
-    assert (result["answers"], result["sure_answers"]) == (60, sum(answer.sure for answer in log))
+    assert (status.items, status.given, status.answers, status.leases) == (140, 7, 96, 0)
+    assert (result["answers"], result["sure_answers"]) == (96, sum(answer.sure for answer in log))
     assert min(result["accuracy"], result["label_accuracy"]) > 0.6
     for form in ("confidence", "probabilities", "difficulty"):
         assert any(getattr(answer, form) is not None for answer in log)

@@ -6,17 +6,17 @@ import os
 import re
 import shutil
 import signal
-import socket
 import subprocess
 import sys
 import time
-from contextlib import ExitStack, suppress
+from contextlib import suppress
 from pathlib import Path
 
 import pytest
 import rattler
 from filelock import FileLock
 from platformdirs import user_cache_path
+from tests.faults.servers import free_port
 from tests.support import eventually
 
 from whoknows_services.local import redis_server
@@ -65,9 +65,7 @@ class Stack:
 
     def __init__(self, services, folder):
         self.services, self.folder, self.processes = services, folder, {}
-        with ExitStack() as held:
-            free = [held.enter_context(socket.create_server(("127.0.0.1", 0))) for _ in range(3)]
-            self.redis_port, self.port, monitor = (str(each.getsockname()[1]) for each in free)
+        self.redis_port, self.port, monitor = (str(free_port()) for _ in range(3))
         self.url, self.prometheus = f"http://127.0.0.1:{self.port}", f"http://127.0.0.1:{monitor}"
         self.changes = {
             "redis:6379": f"127.0.0.1:{self.redis_port}",

@@ -4,6 +4,7 @@ import json
 import re
 import socket
 import time
+from contextlib import suppress
 from pathlib import Path
 
 import httpx
@@ -88,6 +89,11 @@ def test_prometheus_has_data_for_every_panel_and_alert(stack, worked):
     def ask(path, **params):
         return httpx.get(f"{stack.prometheus}/api/v1/{path}", params=params).json()["data"]
 
+    def is_ready():
+        with suppress(httpx.TransportError):
+            return httpx.get(f"{stack.prometheus}/-/ready").is_success
+
+    eventually(is_ready)
     dashboard = json.loads((DEPLOY / "grafana/dashboards/whoknows.json").read_text())
     queries = [target["expr"] for panel in dashboard["panels"] for target in panel["targets"]]
     rules = [rule for group in ask("rules")["groups"] for rule in group["rules"]]

@@ -19,6 +19,8 @@ from whoknows_services.local.service import running
 
 DURABLE = {"appendonly": "yes", "appendfsync": "always", "repl-diskless-sync-delay": 0}
 
+_given_ports = set()
+
 
 @cache
 def _binary():
@@ -29,7 +31,10 @@ def free_port():
     """Outside the range that outgoing connections use, so it stays free while a server is down."""
     while True:
         port = 12_000 + int.from_bytes(os.urandom(2)) % 20_000
+        if port in _given_ports:  # Its server may be down, or not yet started.
+            continue
         with suppress(OSError), socket.create_server(("127.0.0.1", port)):
+            _given_ports.add(port)
             return port
 
 

@@ -24,7 +24,7 @@ def test_every_guarantee_holds_through_faults():
 
 
 def test_the_run_fails_where_a_guard_is_taken_away():
-    # Nearly half of the cuts hit an answer, and one is enough.
-    code, result = chaos("--faults 25 --pause 0.05 --only cut --without repeats")
+    # Timing decides which cuts hit an answer. It may be only a fifth, and one is enough.
+    code, result = chaos("--faults 75 --pause 0.05 --only cut --without repeats")
     assert code == 1
     assert "repeated" in {line.partition(":")[0] for line in result["broken"]}

@@ -62,6 +62,9 @@ def out_of_disk(redis):
     eventually(lambda: redis.client.info()["aof_last_write_status"] == "err")
     yield
     process.rlimit(resource.RLIMIT_FSIZE, limits)
+    # Or a later test, which kills this Redis, could lose writes that a slow disk has put off.
+    eventually(lambda: redis.client.info()["aof_last_write_status"] == "ok")
+    redis.client.config_set("appendfsync", "always")
 
 
 @pytest.mark.parametrize("outage", [down, Server.frozen, out_of_memory, out_of_disk])

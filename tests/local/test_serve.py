@@ -121,6 +121,8 @@ def test_an_interrupt_during_start_up_stops_every_child(start, tmp_path, interru
 def test_a_second_interrupt_ends_a_child_that_does_not_stop(start, tmp_path):
     serve = start(tmp_path)
     api = eventually(lambda: serve.child(".api"))
+    # A child is visible a moment before `serve` has noted it as one to stop.
+    eventually(lambda: api.cpu_times().user > 0.1)
     serve.child("redis-server").suspend()
     family = serve.family()
     serve.process.send_signal(signal.SIGINT)

@@ -76,6 +76,7 @@ def test_from_signing_in_to_the_export_without_a_terminal(service, operator, vis
     go(page, "Settings")
     page.get_by_label("Budget").fill("50")
     click(page, "Save")
+    eventually(lambda: project.status().settings.budget == 50)
     click(page, "Edit dog")
     page.get_by_role("dialog").get_by_label("Name").fill("hound")
     click(page, "Save class")

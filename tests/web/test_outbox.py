@@ -59,7 +59,7 @@ def test_undo_of_an_answer_whose_reply_was_lost_survives_a_reload(make_project, 
     page.route(QUERIES, lambda route: route.abort())
     page.on("dialog", lambda warning: warning.accept())
     page.reload()
-    page.unroute_all()
+    page.unroute_all(behavior="wait")
     saved(page)
     assert [(a.label, a.undone) for a in project.log()] == [("cat", True), ("dog", False)]
 
