@@ -51,7 +51,7 @@ def _lines(s: "ProjectStatus") -> Iterator[tuple[str, str]]:
             "accuracy",
             f"{a.value:.1%} ({a.low:.1%} to {a.high:.1%}), on {a.sample:,} audited items",
         )
-    if s.answers_needed is not None and s.answers_needed_with_model is not None:
+    if s.answers_needed and s.answers_needed_with_model is not None:
         alone = f"{s.answers_needed_with_model:,} if the learner settles items alone"
         yield "still needed", f"about {s.answers_needed:,} answers, or {alone}"
     yield "pending", f"{s.pending:,}"

@@ -55,7 +55,7 @@ class Consensus:
 
     @property
     def model(self) -> Classifier | None:
-        return self.trained.pupil.model if self.trained else None
+        return self.trained.model if self.trained else None
 
     def left_out(self, rows: Ints | slice = slice(None)) -> Floats:
         """For these rows of the answers, the posterior of the item without that one answer.

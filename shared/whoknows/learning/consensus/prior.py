@@ -5,7 +5,7 @@ one that has not seen it. Those scores are then calibrated on how well they fore
 which switches a useless learner off. Tables have a row for each class.
 """
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -41,29 +41,15 @@ class Pupil:
     taught: Floats
 
     def lift(self, features: Floats) -> Floats:
-        return self.lift_of(self.model.proba(features))
-
-    def lift_of(self, proba: Floats) -> Floats:
         """The log of how much likelier it finds each class than in what it was taught.
 
         Without that division, a class whose few votes are doubted would die out, and a fold would
         speak against the very labels that were held out of it.
         """
-        lift: Floats = np.log((proba.T + FLOOR) / (shares(self.taught) + FLOOR), dtype=np.float32)
+        proba = self.model.proba(features).T
+        lift: Floats = np.log((proba + FLOOR) / (shares(self.taught) + FLOOR), dtype=np.float32)
         lift[self.taught[:, 0] < UNTAUGHT] = 0
         return lift
-
-
-def teach(
-    snapshot: Snapshot,
-    features: Floats,
-    targets: Floats,
-    start: Pupil | None,
-    weight: float = 1,
-) -> Pupil:
-    """`targets` has a row for each item."""
-    model = snapshot.learner.fit(features, weight * targets, start.model if start else None)
-    return Pupil(model, targets.sum(axis=0, dtype=np.float32)[:, None])
 
 
 @dataclass(frozen=True)
@@ -94,21 +80,21 @@ def calibrate(lift: Floats, likelihood: Floats, base: Floats) -> Calibration:
     return Calibration(base, float(POWERS @ belief), surprise)
 
 
-def imitate(calibration: Calibration, lift: Floats, confidence: float) -> Calibration:
-    """The calibration that gives another classifier's `lift` this confidence on average."""
-    reached = [replace(calibration, power=power)(lift).max(axis=0).mean() for power in POWERS]
-    return replace(calibration, power=float(np.interp(confidence, reached, POWERS)))
-
-
 def class_shares(posterior: Floats) -> Floats:
     """Each class's share of these items, as a column.
 
     A crowd's leanings make even classes look a little uneven, however many votes there are. So
     shares that are nearly even are pulled the rest of the way, and others are believed.
     """
-    counts = posterior.sum(axis=1, keepdims=True) + UNSEEN_ITEMS
-    evenness = np.exp(-np.log(counts).var() / LEANING)
-    return shares(counts + EVEN_WEIGHT * evenness * counts.mean())
+    counts = posterior.sum(axis=1, keepdims=True)
+    even = UNSEEN_ITEMS + EVEN_WEIGHT * evenness(counts) * (counts.mean() + UNSEEN_ITEMS)
+    return shares(counts + np.float32(even))
+
+
+def evenness(counts: Floats) -> float:
+    """From 1 where chance and a crowd's leanings explain how these counts differ, down to 0."""
+    by_chance = 3 * counts.mean() / (counts.mean() + UNSEEN_ITEMS) ** 2  # Thrice Poisson's.
+    return float(np.exp(-max(np.log(counts + UNSEEN_ITEMS).var() - by_chance, 0) / LEANING))
 
 
 @dataclass(frozen=True)
@@ -134,10 +120,13 @@ def fit_folds(snapshot: Snapshot, items: Ints, targets: Floats, start: Folds | N
     for number, earlier in enumerate(start.pupils if start else [None] * FOLDS):
         rows = np.flatnonzero(fold != number)
         features = snapshot.features[items[rows]]
-        pupils.append(
-            teach(snapshot, features, targets[rows], earlier, FOLD_WEIGHT) if len(rows) else None
-        )
+        pupils.append(_teach(snapshot, features, targets[rows], earlier) if len(rows) else None)
     return Folds(tuple(pupils), snapshot.n_classes)
+
+
+def _teach(snapshot: Snapshot, features: Floats, targets: Floats, start: Pupil | None) -> Pupil:
+    model = snapshot.learner.fit(features, FOLD_WEIGHT * targets, start.model if start else None)
+    return Pupil(model, targets.sum(axis=0, dtype=np.float32)[:, None])
 
 
 def _fold(items: Ints) -> Ints:

@@ -10,8 +10,10 @@ from dataclasses import dataclass
 import numpy as np
 
 from whoknows.learning.arrays import Floats, Ints, at_most, squared_distances
-from whoknows.learning.consensus.columns import shares
-from whoknows.learning.consensus.prior import Calibration, Folds, Pupil, imitate, teach
+from whoknows.learning.consensus.columns import shares, softmax
+from whoknows.learning.consensus.prior import Calibration, Folds, evenness
+from whoknows.learning.learner import Classifier
+from whoknows.learning.logistic import Logistic
 from whoknows.learning.snapshot import Snapshot
 
 # The constants were chosen together on eight tables, where accuracy is flat around each.
@@ -26,13 +28,25 @@ STEPS = 8
 # Averaging blurs, so the result is raised to this power.
 SHARPNESS = 3
 BALANCING_STEPS = 5
+TEMPERS = np.geomspace(0.05, 3, 12)
 
 
 @dataclass(frozen=True)
 class Trained:
-    pupil: Pupil
-    calibration: Calibration
-    """It has seen every vote, so it is made as confident as the folds proved to be."""
+    fitted: Classifier
+    power: float
+    """It has seen every vote, so it is tempered to be as confident as the folds proved to be."""
+
+    def tempered(self, proba: Floats) -> Floats:
+        """Both have a row for each item. The likeliest class stays the same."""
+        return _tempered(proba, self.power)
+
+    @property
+    def model(self) -> Classifier:
+        """What is handed over. Only our own kind of classifier can be tempered from within."""
+        if isinstance(fitted := self.fitted, Logistic):
+            return Logistic(fitted.weights * self.power, fitted.bias * self.power)
+        return fitted
 
 
 def train(
@@ -41,26 +55,35 @@ def train(
     targets: Floats,
     folds: Folds,
     calibration: Calibration,
-    start: Trained | None,
+    previous: Trained | None,
 ) -> Trained:
     """`targets` has a row for each of `items`. `calibration` is that of the `folds`."""
-    features = snapshot.features[items]
-    pupil = teach(snapshot, features, targets, start.pupil if start else folds.pupils[0])
+    features, fit = snapshot.features[items], snapshot.learner.fit
+    start = previous.fitted if previous else next((p.model for p in folds.pupils if p), None)
+    fitted = fit(features, targets, start)
 
     rng = snapshot.rng("unanswered", ordinal=0)
     sample = at_most(SAMPLE, np.flatnonzero(~snapshot.removed), rng)
     confidence = float(calibration(folds.lift(snapshot.features, sample)).max(axis=0).mean())
     # A learner that is little better than chance would only teach itself its own mistakes.
-    skill = (confidence - 1 / snapshot.n_classes) / (1 - 1 / snapshot.n_classes)
+    skill = (confidence - calibration.base.max()) / (1 - calibration.base.max())
+    weight = UNANSWERED_WEIGHT * max(float(skill), 0) * (1 - len(items) / ENOUGH_LABELS)
     unanswered = snapshot.features[np.setdiff1d(sample, items)]
-    if len(items) < ENOUGH_LABELS and len(unanswered):
-        weight = UNANSWERED_WEIGHT * max(skill, 0) * (1 - len(items) / ENOUGH_LABELS)
-        # Classes start about even, as the items that were asked are no fair sample of them.
-        predicted = shares(pupil.model.proba(unanswered).T / (shares(pupil.taught) + 0.01)).T
+    if weight > 0 and len(unanswered):
+        # Where the classes may well be even, one that was asked more often by chance gains nothing.
+        counts = targets.sum(axis=0)
+        luck = (shares(counts) + 0.01) ** evenness(counts)
+        predicted = shares((fitted.proba(unanswered) / luck).T).T
         guessed = weight * spread(unanswered, predicted, features, targets)
-        features, targets = np.vstack([features, unanswered]), np.vstack([targets, guessed])
-        pupil = teach(snapshot, features, targets, pupil)
-    return Trained(pupil, imitate(calibration, pupil.lift(snapshot.features[sample]), confidence))
+        fitted = fit(np.vstack([features, unanswered]), np.vstack([targets, guessed]), fitted)
+
+    proba = fitted.proba(snapshot.features[sample])
+    reached = [_tempered(proba, power).max(axis=1).mean() for power in TEMPERS]
+    return Trained(fitted, float(np.interp(confidence, reached, TEMPERS)))
+
+
+def _tempered(proba: Floats, power: float) -> Floats:
+    return softmax(np.float32(power) * np.log(proba.T + 1e-30, dtype=np.float32)).T
 
 
 def spread(unanswered: Floats, predicted: Floats, answered: Floats, targets: Floats) -> Floats:

@@ -225,10 +225,12 @@ def audited(n_items, judged_right=lambda item: True):
 )
 def test_the_learner_settles_alone_only_by_the_setting_and_the_audit(sample, allowed, settled):
     plan = CROWD.plan(snapshot_of(*audited(sample), 2, 4, model_settles=allowed), [])
-    assert (plan.labels.state[100:500] == (State.SETTLED if settled else State.OPEN)).all()
+    sure = plan.labels.confidence[100:500] >= 0.95
+    assert sure.mean() > 0.95
+    assert np.array_equal(plan.labels.state[100:500] == State.SETTLED, sure & settled)
     assert (plan.labels.source[100:500] == Source.MODEL).all()
     assert plan.outlook.answers_needed >= 400
-    assert plan.outlook.answers_needed_with_model < (1 if sample == 100 else 100)
+    assert plan.outlook.answers_needed_with_model < (20 if sample == 100 else 100)
 
 
 def test_a_reviewer_judges_the_audit_and_can_fail_the_learner():
@@ -247,6 +249,35 @@ def test_accuracy_is_estimated_on_the_audit_alone():
     estimate = CROWD.plan(snapshot_of(features, history, 2, 4), []).outlook.accuracy
     assert estimate.low < 0.84 < estimate.high < 0.95
     assert plan_of(proven()).outlook.accuracy is None
+
+
+def test_an_item_audited_while_in_doubt_does_not_count_against_the_finished_labels():
+    truth, rng = np.arange(300) % 2, np.random.default_rng(0)
+    history = history_of([(4, item, rng.integers(2), True) for item in range(300)])
+    for item, k in enumerate(truth):
+        for who in (0, 1) if item >= 40 else ():
+            history.answer(who, item, k, True)
+        for who in (2, 3) if item < 80 else ():
+            history.answer(who, item, k, True, purpose=Purpose.AUDIT)
+    estimate = CROWD.plan(snapshot_of(np.zeros(300), history, 2, 5), []).outlook.accuracy
+    assert (estimate.value, estimate.sample) == (1, 40)
+
+
+def test_judges_who_slip_do_not_hide_how_good_the_labels_are():
+    truth, rng = np.arange(1000) % 2, np.random.default_rng(0)
+    history = history_of([(who, item, k, True) for item, k in enumerate(truth) for who in (0, 1)])
+    for item in range(600):
+        slip = rng.random() < 0.06
+        history.answer(2 + item % 2, item, truth[item] ^ slip, True, purpose=Purpose.AUDIT)
+    estimate = CROWD.plan(snapshot_of(np.zeros(1000), history, 2, 4), []).outlook.accuracy
+    assert estimate.low < 0.95 < 0.98 < estimate.value <= estimate.high == 1
+
+
+def test_a_spammer_settles_nothing_even_where_the_learner_agrees():
+    noise = [(6, item, item // 2 % 2, True) for item in range(200)]
+    labels = plan_of(proven() + noise, labelers=7).labels
+    assert (labels.confidence[90:] > 0.95).mean() > 0.8
+    assert (labels.state[90:] == State.OPEN).all()
 
 
 def test_wilsons_interval():

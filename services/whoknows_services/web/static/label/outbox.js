@@ -1,7 +1,7 @@
 // Answers, skips and undos that the service has not confirmed, in order, kept through a reload.
 
 /**
- * An entry is `{action, query, item, body, tried}`. Each has a storage key of its own, so that two
+ * An entry is `{action, query, item, body, tried, next}`. Each has its own storage key, so that two
  * tabs never overwrite each other's. Both may send one entry, and the service counts it once.
  */
 export class Outbox {

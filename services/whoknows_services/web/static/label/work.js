@@ -115,9 +115,11 @@ export class Work {
     return reply.status === "done" ? DONE_MS : 1000 * response.headers.get("Retry-After");
   }
 
-  async #send(entry, next) {
+  async #send(entry, count) {
     const { action, query, body } = entry;
-    this.outbox.change(entry, { tried: true });
+    // A lost reply may have renamed any query that it held, so a retry asks for no fewer.
+    const next = Math.max(count, entry.next ?? 0);
+    this.outbox.change(entry, { tried: true, next });
     try {
       const method = action === "answer" ? "PUT" : "POST";
       return await this.api.send(method, `/queries/${query}/${action}`, { body, query: { next } });

@@ -43,10 +43,9 @@ def believe(snapshot: Snapshot, consensus: Consensus) -> Beliefs:
     for start in range(0, n_items, BLOCK):
         block = slice(start, start + BLOCK)
         if (trained := consensus.trained) and not voted[block].all():
-            proba = trained.pupil.model.proba(snapshot.features[block])
-            calibrated = trained.calibration(trained.pupil.lift_of(proba))
-            calibrated[~named] = 0
-            label[block], confidence[block] = calibrated.argmax(axis=0), calibrated.max(axis=0)
+            proba = trained.fitted.proba(snapshot.features[block])
+            tempered = trained.tempered(proba) * named
+            label[block], confidence[block] = tempered.argmax(axis=1), tempered.max(axis=1)
             # The learner gains most at its own boundary, unless it has proved useless.
             margin = (1 - _top_two(proba)[2]) * min(consensus.calibration.power, 1)
             closeness[block] = 1 - margin

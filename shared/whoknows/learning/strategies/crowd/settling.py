@@ -10,6 +10,8 @@ from whoknows.learning.strategies.crowd.audit import Audit
 from whoknows.learning.strategies.crowd.beliefs import Beliefs
 from whoknows.learning.strategies.crowd.skills import Skills
 
+# Answers that together are less likely than this to rest on knowledge settle nothing.
+RELIABLE = 0.5
 # An item is split once the answers against its label are worth more than one reliable labeler's
 # slip, and over half as much as those for it.
 SPLIT_WEIGHT = 1.6
@@ -37,12 +39,12 @@ def settle(
     support = total(answers.sure & agrees, consensus.informed)
     dissent = total(answers.sure & ~agrees & recent, consensus.informed)
     split = (dissent >= SPLIT_WEIGHT) & (2 * dissent > support)
-    confident = (support > 0) & (beliefs.confidence >= settings.target_confidence)
+    confident = (support >= RELIABLE) & (beliefs.confidence >= settings.target_confidence)
     # Where the learner was made to give way, its objection is still worth a second opinion.
     confident[consensus.items] &= consensus.independent.max(axis=1) >= settings.target_confidence
     # A small team cannot always reach the target, and a reviewer would have nothing to decide.
     alone = snapshot.working.sum() == 1 and not skills.flagged
-    unopposed = (alone | (support >= 0.5)) & (dissent == 0)
+    unopposed = (alone | (support >= RELIABLE)) & (dissent == 0)
     unopposed[consensus.undisputed] = True
     unopposed &= (support > 0) & snapshot.nobody_left
 

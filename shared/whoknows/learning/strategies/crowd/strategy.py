@@ -33,7 +33,7 @@ class CrowdStrategy:
         consensus = fit_consensus(snapshot, memory.consensus if memory else None)
         beliefs = believe(snapshot, consensus)
         skills = Skills(snapshot, consensus, memory.knowledge if memory else {})
-        audit = take_audit(snapshot, consensus, beliefs)
+        audit = take_audit(snapshot, consensus)
         labels = conclude(snapshot, settle(snapshot, consensus, beliefs, skills, audit))
 
         queues = route(snapshot, demands, labels, beliefs, skills)
