@@ -37,7 +37,7 @@ WITHOUT = {
     "nothing": (nullcontext(), FIXED, ADAPTIVE, SIMULATED),
     "the learner's prior": (patch.object(prior, "POWERS", prior.POWERS[:1]), FIXED, SIMULATED),
     "the folds' stronger regularisation": (patch.object(prior, "FOLD_WEIGHT", 1), FIXED, SIMULATED),
-    "the unanswered items": (patch.object(training, "ENOUGH_LABELS", 0), ADAPTIVE, SIMULATED),
+    "the unanswered items": (patch.object(training, "UNANSWERED_WEIGHT", 0), ADAPTIVE, SIMULATED),
     "evening out class shares": (patch.object(prior, "EVEN_WEIGHT", 0), FIXED),
     "regions": (patch.object(regions, "REGIONS", 1), FIXED, SIMULATED),
     "own confusion": (

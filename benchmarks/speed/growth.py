@@ -7,6 +7,7 @@ from argparse import Namespace
 from collections import deque
 from collections.abc import Callable
 from itertools import islice
+from statistics import median
 
 import numpy as np
 from benchmarks.speed.load import Load
@@ -34,9 +35,9 @@ def measure(texts: Texts, size: int) -> dict[str, float]:
         ours.redis.config_set("slowlog-max-len", 10_000)
         project = ours.operator.create_project("growth", texts.classes)
         with peak_memory(ours.processes("the worker")) as worker:
-            for name, operation in operations(ours, project, texts, size):
+            for name, operation, runs in operations(ours, project, texts, size):
                 with peak_memory(ours.processes("the API")) as api:
-                    found[f"{name}, s"] = timed(operation)
+                    found[f"{name}, s"] = median(timed(operation) for _ in range(runs))
                 if name.startswith(("import", "export")):
                     found[f"{name}, API MB"] = api[0]
                 if name == "backup":
@@ -55,9 +56,11 @@ def measure(texts: Texts, size: int) -> dict[str, float]:
 
 def operations(
     ours: Rig, project: Project, texts: Texts, size: int
-) -> list[tuple[str, Callable[[], object]]]:
+) -> list[tuple[str, Callable[[], object], int]]:
+    """Each with its number of runs. What changes nothing is run three times, for the median."""
     items = texts.items_file(ours.folder / "items.csv", size)
     answers = texts.answers_file(ours.folder / "answers.csv", size, size // 1000, size)
+    parquet = ours.folder / "labels.parquet"
     variables = {"WHOKNOWS_URL": ours.service.url, "WHOKNOWS_ADMIN_TOKEN": ours.service.token}
 
     def command(*args: object) -> Callable[[], object]:
@@ -85,30 +88,36 @@ def operations(
         project.review("1", texts.classes[0])  # The huge one now has a worker busy.
         ours.warm_up()
 
+    def import_by_rest() -> None:
+        other = ours.operator.create_project("by REST", texts.classes)
+        other.import_file(items)
+        other.delete()
+
     return [
-        ("import items by CLI", command("import", project.id, items)),
-        ("features and first plan", lambda: project.wait(3600)),
-        ("import answers by REST", lambda: project.import_file(answers)),
-        ("plan after them", lambda: project.wait(3600)),
-        ("6 s of labeling, and catching up", activate),
-        ("one plan for every labeler", replan),
-        ("a small project, start to end, meanwhile", small_project),
-        ("the rest of that plan", project.wait),
-        ("status", project.status),
-        ("list labelers", project.labelers),
-        ("knowledge base", lambda: project.knowledge_base("w0")),
-        ("page of items", get("items?state=settled")),
-        ("search", lambda: list(islice(project.items(search="nothing like this"), 1))),
-        ("one item", lambda: project.item("0")),
-        ("review queue", get("review")),
-        ("predict 1,000", lambda: project.predict(texts.questions[:1000])),
-        ("first report", lambda: any(not project.report().stale for _ in range(20))),
-        ("map", get("map?labeler=w0")),
-        ("export labels by REST", export("labels", "csv")),
-        ("export labels by CLI", command("export", project.id, "--out", ours.folder / "l.parquet")),
-        ("export answers by REST", export("answers", "csv")),
-        ("backup", command("backup", ours.folder / "backup")),
-        ("delete", project.delete),
+        ("import items by CLI", command("import", project.id, items), 1),
+        ("features and first plan", lambda: project.wait(3600), 1),
+        ("import answers by REST", lambda: project.import_file(answers), 1),
+        ("plan after them", lambda: project.wait(3600), 1),
+        ("6 s of labeling, and catching up", activate, 1),
+        ("one plan for every labeler", replan, 1),
+        ("a small project, start to end, meanwhile", small_project, 1),
+        ("the rest of that plan", project.wait, 1),
+        ("status", project.status, 3),
+        ("list labelers", project.labelers, 3),
+        ("knowledge base", lambda: project.knowledge_base("w0"), 3),
+        ("page of items", get("items?state=settled"), 3),
+        ("search", lambda: list(islice(project.items(search="nothing like this"), 1)), 3),
+        ("one item", lambda: project.item("0"), 3),
+        ("review queue", get("review"), 3),
+        ("predict 1,000", lambda: project.predict(texts.questions[:1000]), 3),
+        ("first report", lambda: any(not project.report().stale for _ in range(20)), 1),
+        ("map", get("map?labeler=w0"), 3),
+        ("export labels by REST", export("labels", "csv"), 3),
+        ("export labels by CLI", command("export", project.id, "--out", parquet), 3),
+        ("export answers by REST", export("answers", "csv"), 3),
+        ("backup", command("backup", ours.folder / "backup"), 1),
+        ("delete", project.delete, 1),
+        ("import items by REST", import_by_rest, 1),
     ]
 
 

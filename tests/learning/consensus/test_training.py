@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from sklearn.datasets import load_digits
-from tests.learning.examples import snapshot_of
+from tests.learning.examples import blobs, snapshot_of
 
 from whoknows.learning.arrays import one_hot
 from whoknows.learning.consensus import fit_consensus, training
@@ -67,16 +67,24 @@ def test_on_useless_features_it_is_the_plain_learner():
 
 @settings(max_examples=25)
 @given(st.integers(1, 30), st.integers(1, 5), st.integers(0, 99))
-def test_spreading_gives_probabilities_for_any_number_of_items(n_unanswered, n_answered, seed):
+def test_spreading_gives_at_most_one_label_to_any_number_of_items(n_unanswered, n_answered, seed):
     rng = np.random.default_rng(seed)
     rows, labels = rng.integers(3, size=(35, 2)).astype(float), rng.integers(3, size=n_answered)
     predicted = rng.dirichlet(np.ones(3), n_unanswered)
     found = training.spread(rows[:n_unanswered], predicted, rows[-n_answered:], one_hot(labels, 3))
     assert (found >= 0).all()
-    assert found.sum(axis=1) == pytest.approx(1, abs=1e-4)
+    assert found.sum(axis=1).max() < 1.0001
 
 
 def test_the_commonest_class_does_not_swallow_the_others():
-    rows = np.random.default_rng(0).normal(size=(301, 5))
-    found = training.spread(rows[1:], np.tile([0.7, 0.3], (300, 1)), rows[:1], np.eye(2)[:1])
-    assert found.mean(axis=0) == pytest.approx([0.7, 0.3], abs=0.01)
+    rows, predicted = np.random.default_rng(0).normal(size=(400, 5)), np.tile([0.7, 0.3], (300, 1))
+    found = training.spread(rows[100:], predicted, rows[:100], predicted[:100])
+    assert found.sum(axis=0) / found.sum() == pytest.approx([0.7, 0.3], abs=0.01)
+
+
+def test_a_clump_without_labels_teaches_nothing():
+    rows, truth = blobs(330, 3, spread=0.2)
+    answered, predicted = np.flatnonzero(truth[:30] < 2), np.tile([0.5, 0.5, 0], (300, 1))
+    found = training.spread(rows[30:], predicted, rows[answered], one_hot(truth[answered], 3))
+    assert not found[truth[30:] == 2].any()
+    assert found[truth[30:] == 0, 0].mean() > 0.7

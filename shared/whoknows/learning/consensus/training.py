@@ -28,6 +28,7 @@ STEPS = 8
 # Averaging blurs, so the result is raised to this power.
 SHARPNESS = 3
 BALANCING_STEPS = 5
+REACH_STEPS = 3
 TEMPERS = np.geomspace(0.05, 3, 12)
 
 
@@ -87,7 +88,7 @@ def _tempered(proba: Floats, power: float) -> Floats:
 
 
 def spread(unanswered: Floats, predicted: Floats, answered: Floats, targets: Floats) -> Floats:
-    """The classes of the `unanswered` rows. `predicted` and `targets` have a row for each item."""
+    """Targets for the `unanswered` rows. `predicted` and `targets` have a row for each item."""
     distances = squared_distances(unanswered, np.vstack([unanswered, answered]))
     np.fill_diagonal(distances, np.inf)
     count = min(NEIGHBOURS, distances.shape[1] - 1)
@@ -100,4 +101,18 @@ def spread(unanswered: Floats, predicted: Floats, answered: Floats, targets: Flo
     # Sinkhorn's scaling keeps each class's share, or the commonest would swallow the others.
     for _ in range(BALANCING_STEPS):
         sharp = shares(sharp * (predicted.sum(axis=0) / (sharp.sum(axis=1) + 1e-9))[:, None])
-    return sharp.T
+    return (sharp * _reach(nearest, targets.sum(axis=1))).T
+
+
+def _reach(nearest: Ints, labelled: Floats) -> Floats:
+    """How near to labels each unanswered item lies: 0 for none, and 1 from the average on.
+
+    A clump without labels may be a class that nobody has named. If it taught the learner, the
+    learner would grow sure of it, and it would never be asked.
+    """
+    count = nearest.shape[1]
+    reach = np.concatenate([np.zeros(count), labelled], dtype=np.float32)
+    for _ in range(REACH_STEPS):
+        reach[:count] = reach[nearest].mean(axis=0)
+    share: Floats = np.minimum(reach[:count] / (reach[:count].mean() + 1e-9), 1)
+    return share
