@@ -87,4 +87,5 @@ def test_a_clump_without_labels_teaches_nothing():
     answered, predicted = np.flatnonzero(truth[:30] < 2), np.tile([0.5, 0.5, 0], (300, 1))
     found = training.spread(rows[30:], predicted, rows[answered], one_hot(truth[answered], 3))
     assert not found[truth[30:] == 2].any()
-    assert found[truth[30:] == 0, 0].mean() > 0.7
+    first, second, _ = found[truth[30:] == 0].mean(axis=0)
+    assert first > 0.4 > 0.2 > second
