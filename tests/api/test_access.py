@@ -113,7 +113,7 @@ def test_a_labeler_cannot_touch_the_query_of_another(make_project, hire):
 
 def test_a_labeler_learns_no_gold_label_answer_or_hidden_column(quiet, make_project, hire):
     hidden = {"meta": {"hidden": "classified"}}
-    items = [item | hidden for item in texts(12)]
+    items = [item | hidden for item in texts(30)]
     for item in items[:6]:
         item |= {"label": "cat", "gold": True}
     project = make_project(items, strategy="crowd", practice=1, audit_share=0.5)
@@ -122,7 +122,7 @@ def test_a_labeler_learns_no_gold_label_answer_or_hidden_column(quiet, make_proj
     quiet.learn(project)
 
     replies, asked = [], set()
-    while len(asked) < 11:
+    while len(asked) < 29:
         replies.append(curious.send("POST", "/v1/queries").json())
         if not replies[-1]["queries"]:
             break
