@@ -13,6 +13,7 @@ PARTS = {
     "keeping-up": "workers:run_keeping_up",
     "two-workers": "workers:run_two_workers",
     "latency": "growth:run_latency",
+    "reads": "growth:run_reads",
     "growth": "growth:run",
 }
 

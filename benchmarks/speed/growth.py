@@ -6,6 +6,7 @@ import sys
 from argparse import Namespace
 from collections import deque
 from collections.abc import Callable
+from functools import partial
 from itertools import islice
 from statistics import median
 
@@ -119,6 +120,26 @@ def operations(
         ("delete", project.delete, 1),
         ("import items by REST", import_by_rest, 1),
     ]
+
+
+def run_reads(options: Namespace) -> None:
+    """The reads of a whole project, on both sizes by turns, so that both meet the same machine."""
+    texts = Texts.load(options.data, 10)
+    reads: dict[str, Callable[[Project], object]] = {
+        "search": lambda project: list(project.items(search="nothing like this")),
+        "export labels by REST": lambda project: deque(project.export("labels", "csv"), 0),
+        "export answers by REST": lambda project: deque(project.export("answers", "csv"), 0),
+    }
+    with rig() as ours:
+        projects = []
+        for size in (options.items // 10, options.items):
+            projects.append(project := ours.project(texts, size))
+            project.import_file(texts.answers_file(ours.folder / "a.csv", size, size // 1000, size))
+            project.wait(3600)
+        for name, read in reads.items():
+            turns = [[timed(partial(read, project)) for project in projects] for _ in range(3)]
+            small, large = np.median(turns, axis=0)
+            print(f"{name + ', s':44}{small:12.3f}{large:12.3f}{large / small:7.1f}x", flush=True)
 
 
 def run_latency(options: Namespace) -> None:
