@@ -16,7 +16,7 @@ from whoknows.learning.learner import Classifier
 from whoknows.learning.logistic import Logistic
 from whoknows.learning.snapshot import Snapshot
 
-# The constants were chosen together on eight tables, where accuracy is flat around each.
+# The constants were chosen together on eight tables, with one perfect labeler.
 SAMPLE = 1024
 # An unanswered item counts for at most this much of a label, and for nothing from this many on.
 UNANSWERED_WEIGHT = 0.6
