@@ -28,6 +28,9 @@ PATCHY = np.array([0.3, 0.1, 0.05, 0.05, 0.05, 0.1, 0.15, 0.2], np.float32)
 # The share of labelers that is expected to be like that.
 PATCHY_SHARE = 0.2
 
+# A vote is reliable where it is more likely than not to be informed.
+RELIABLE = 0.5
+
 # What each expectation is worth against what is seen: in labelers, and in votes for each class.
 CROWD_WEIGHT = 4
 HABIT_WEIGHT = 2

@@ -7,7 +7,7 @@ from whoknows.learning.consensus.columns import LOG_FLOOR, shares, softmax
 from whoknows.learning.consensus.confusion import by_own_confusion
 from whoknows.learning.consensus.prior import Calibration, Folds, calibrate, class_shares, fit_folds
 from whoknows.learning.consensus.regions import Regions
-from whoknows.learning.consensus.reliability import Own, blank_record, learn
+from whoknows.learning.consensus.reliability import RELIABLE, Own, blank_record, learn
 from whoknows.learning.consensus.training import Trained, train
 from whoknows.learning.consensus.votes import Votes
 from whoknows.learning.snapshot import Snapshot
@@ -134,5 +134,5 @@ def undisputed(snapshot: Snapshot, votes: Votes, informed: Floats) -> Ints:
     agreed[slot] = np.where(known[slot] != NONE, known[slot], label)
     if not len(sure) or (agreed[slot] != label).any():
         return sure[:0]
-    trusted: Ints = sure[(np.ptp(votes.voice[sure]) == 0) | (informed[sure] >= 0.5)]
+    trusted: Ints = sure[(np.ptp(votes.voice[sure]) == 0) | (informed[sure] >= RELIABLE)]
     return trusted

@@ -11,13 +11,13 @@ import numpy as np
 from whoknows.learning.arrays import NONE, Bools, Floats, Ints, highest
 from whoknows.learning.consensus import Consensus
 from whoknows.learning.consensus.columns import softmax, sum_by
+from whoknows.learning.consensus.reliability import RELIABLE
 from whoknows.learning.plan import Estimate
 from whoknows.learning.snapshot import Purpose, Snapshot
 
 # The audit's answers judge an item once they are this sure of it, or once there are this many.
 JUDGE_CONFIDENCE = 0.9
 MAX_JUDGES = 4
-ABLE_JUDGE = 0.5
 # No estimate is given while the sample has nothing from a part of the pool larger than this.
 MAX_UNSEEN = 0.1
 Z_95 = 1.96
@@ -51,7 +51,7 @@ def take_audit(snapshot: Snapshot, consensus: Consensus) -> Audit:
     finished = (judges.max(axis=0) >= JUDGE_CONFIDENCE) | (n_judges >= MAX_JUDGES)
     finished |= snapshot.nobody_left[items] | (snapshot.known[items] != NONE)
     # Where only a spammer was left to judge, the verdict is a coin's.
-    able = audits & answers.sure & (consensus.informed >= ABLE_JUDGE)
+    able = audits & answers.sure & (consensus.informed >= RELIABLE)
     judged = finished & ((reviewed != NONE) | np.isin(items, answers.item[able]))
     judged_rightly = np.where(reviewed != NONE, 1, judges.max(axis=0))[judged]
 

@@ -4,14 +4,13 @@ import numpy as np
 
 from whoknows.learning.arrays import NONE, Bools, Floats
 from whoknows.learning.consensus import Consensus
+from whoknows.learning.consensus.reliability import RELIABLE
 from whoknows.learning.plan import Labels, Source, State
 from whoknows.learning.snapshot import Snapshot
 from whoknows.learning.strategies.crowd.audit import Audit
 from whoknows.learning.strategies.crowd.beliefs import Beliefs
 from whoknows.learning.strategies.crowd.skills import Skills
 
-# Answers that together are less likely than this to rest on knowledge settle nothing.
-RELIABLE = 0.5
 # An item is split once the answers against its label are worth more than one reliable labeler's
 # slip, and over half as much as those for it.
 SPLIT_WEIGHT = 1.6
