@@ -147,4 +147,4 @@ def _items(new: Sequence[NewItem], columns: Sequence[str]) -> Iterator[tuple[int
         except InvalidInput as error:
             raise InvalidInput(f"items[{at}]: {error}") from None
         shown = (item.id, item.text, features, item.image, item.audio)
-        yield at, Item(*shown, item.label, item.gold, item.meta or None)
+        yield at, Item(*shown, label=item.label, gold=item.gold, meta=item.meta or None)

@@ -43,7 +43,7 @@ class Labeling:
 
     async def answer(self, who: Credential, query: str, answer: Answer, count: int) -> Served:
         stated = msgspec.json.encode(Doubt(answer.confidence, difficulty=answer.difficulty))
-        given = GivenAnswer(answer.label, answer.sure, stated[1:-1].decode())
+        given = GivenAnswer(answer.label, bool(answer.sure), stated[1:-1].decode())
         if answer.version:
             given.classes_at = int(answer.version.partition(".")[0])
         if answer.probabilities:

@@ -26,7 +26,7 @@ from whoknows.store.scripts import ChangedMeanwhile, NoSuchProject
 
 
 def create(store: Store, new: NewProject) -> ProjectStatus:
-    classes = Classes([Class(name) for name in new.classes])
+    classes = Classes([Class(name) for name in new.classes or ()])
     for name, description in new.descriptions.items():
         classes = Classes(classes.changing(name, None, description))
     project = store.project(secrets.token_hex(6))

@@ -66,7 +66,7 @@ def _shown(access: ProjectAccess, indices: list[int], packed: Packed) -> list[La
 def review(access: ProjectAccess, wanted: Review) -> None:
     project, state, member = access
     (index,) = pool.find(project, state, [wanted.item])
-    label = projects.class_meant(project, state, wanted.label, wanted.version)
+    label = projects.class_meant(project, state, wanted.label or "", wanted.version)
     _decide(access, Reviewed(AT, index, label, member.index if member else None), wanted.seen)
 
 

@@ -16,14 +16,25 @@ class Class(Struct, frozen=True, omit_defaults=True):
     merged_into: int | None = None
 
 
+class FormerName(Struct, frozen=True, array_like=True):
+    """So that an answer from a page that was opened before a change keeps its meaning."""
+
+    name: str
+    meant: int
+    until: int
+    """The last version of the classes in which the name stood for this class."""
+    ended_at: int
+    """In ms."""
+
+
 def identity(name: str) -> str:
     """Names that differ only in case are one class, but for single letters, as in handwriting."""
     return name if len(name) == 1 else name.casefold()
 
 
 class Classes:
-    def __init__(self, entries: Sequence[Class]) -> None:
-        self.entries = list(entries)
+    def __init__(self, entries: Sequence[Class], former: Sequence[FormerName] = ()) -> None:
+        self.entries, self.former = list(entries), list(former)
         self.live = [index for index, entry in enumerate(entries) if entry.merged_into is None]
         """The indices of the classes that can be answered."""
         self.current = [
@@ -48,6 +59,25 @@ class Classes:
             some = ", ".join(self.names[:10]) + (", …" if len(self.names) > 10 else "")
             raise InvalidInput(f"label {name!r:.80} is not one of the project's classes: {some}")
         return found
+
+    def meant(self, name: str, seen: int | None) -> int:
+        """The class that a name, present or former, stood for in that version, or else last."""
+        past = self._past.get(name, ())
+        for former in past:
+            if seen is not None and seen <= former.until:
+                return former.meant
+        return past[-1].meant if past and name not in self.indices else self.index(name)
+
+    def reused_at(self, name: str) -> int:
+        """When this name last ceased to mean another class than it does now, or 0."""
+        meant = self.meant(name, None)
+        return max((f.ended_at for f in self._past.get(name, ()) if f.meant != meant), default=0)
+
+    def ended_by(self, entries: Sequence[Class], version: int, now: int) -> list[FormerName]:
+        """The former names once these entries have replaced the present version."""
+        after = Classes(entries).indices
+        ended = ((name, index) for name, index in self.indices.items() if after.get(name) != index)
+        return [*self.former, *(FormerName(*each, version, now) for each in ended)]
 
     def adding(self, name: str, description: str) -> list[Class]:
         if len(self.entries) >= limits.CLASSES:
@@ -78,6 +108,13 @@ class Classes:
             if index != renamed and identity(other) == identity(name):
                 raise Conflict(f"there is already a class {other!r}")
         return name
+
+    @cached_property
+    def _past(self) -> dict[str, list[FormerName]]:
+        past: dict[str, list[FormerName]] = {}
+        for former in self.former:
+            past.setdefault(former.name, []).append(former)
+        return past
 
     @cached_property
     def _folded(self) -> dict[str, int | None]:

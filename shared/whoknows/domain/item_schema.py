@@ -30,12 +30,14 @@ class ItemSchema(Struct, frozen=True):
     meta: list[str] = []
     practice: list[int] = []
     """The first gold items."""
+    fields: list[str] = []
+    """The names of the items' fields. An item may lack some."""
 
 
 def kind_of(item: Item) -> ItemKind:
     if item.features:
         return "features"
-    if item.text:
+    if item.text or item.fields:
         return "text"
     return "image" if item.image and "/" not in item.image else "address"
 
@@ -53,7 +55,7 @@ class SchemaBuilder:
         self.kind, self.columns = schema.kind, schema.columns or list(columns)
         self.order = _order(columns, self.columns)
         self.shown, self.meta = set(schema.shown), dict.fromkeys(schema.meta)
-        self.practice = list(schema.practice)
+        self.practice, self.fields = list(schema.practice), dict.fromkeys(schema.fields)
 
     def fit(self, item: Item) -> Item:
         kind = kind_of(item)
@@ -77,8 +79,12 @@ class SchemaBuilder:
         for index, item in enumerate(items, first):
             if item.meta:
                 self.meta.update(dict.fromkeys(item.meta))
+            if item.fields:
+                self.fields.update(dict.fromkeys(item.fields))
             if item.gold and len(self.practice) < limits.PRACTICE:
                 self.practice.append(index)
+        if len(self.fields) > limits.FIELDS:
+            raise TooLarge(f"the items have more than {limits.FIELDS} different fields")
         if len(self.meta) > limits.COLUMNS:
             raise TooLarge(f"the items have more than {limits.COLUMNS:,} different keys in meta")
 
@@ -86,7 +92,7 @@ class SchemaBuilder:
     def item_schema(self) -> ItemSchema:
         shown = [field for field in SHOWN if field in self.shown]
         columns = self.columns if self.kind == "features" else []
-        return ItemSchema(self.kind, columns, shown, list(self.meta), self.practice)
+        return ItemSchema(self.kind, columns, shown, [*self.meta], self.practice, [*self.fields])
 
 
 def _order(given: Sequence[str], wanted: Sequence[str]) -> list[int] | None:

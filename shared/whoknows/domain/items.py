@@ -9,10 +9,10 @@ Cell = float | str | None
 
 
 class Item(Struct, frozen=True, omit_defaults=True, gc=False):
-    """Something to be given one class.
+    """Something that labelers answer questions about.
 
-    The learner reads `features` where there are any, and otherwise the text or the image.
-    Labelers see every field but `label`, `gold` and `meta`.
+    The learner reads `features` where there are any, and otherwise the texts or the image.
+    Labelers see all but `label`, `labels`, `gold` and `meta`.
     """
 
     id: str
@@ -23,8 +23,15 @@ class Item(Struct, frozen=True, omit_defaults=True, gc=False):
     """The name of a stored image, or an address that only the labeler's browser fetches."""
     audio: str | None = None
     """An address that only the labeler's browser fetches."""
+    fields: dict[str, str] | None = None
+    """Texts by name, in the order in which they are shown."""
     label: str | None = None
-    """A class known beforehand. The learner trains on it."""
+    """What is known beforehand of a project's only question. The learner trains on it.
+
+    In a stored item it holds all that is known, as `Questions.pack` writes it.
+    """
+    labels: dict[str, Any] | None = None
+    """The same by question, as a request or a file gives it."""
     gold: bool = False
     """Whether labelers are asked about this item although `label` is known, to check them."""
     meta: dict[str, Any] | None = None

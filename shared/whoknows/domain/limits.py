@@ -5,6 +5,10 @@ from typing import Final
 MIB: Final = 1 << 20
 
 CLASSES: Final = 1_000
+MULTI_CLASSES: Final = 256  # Every plan stores a chance for each of them and each item.
+QUESTIONS: Final = 50
+FIELDS: Final = 50
+SCALE_END: Final = 10_000  # A rating's code then fits two bytes.
 ITEMS: Final = 5_000_000
 LABELERS: Final = 200_000
 MODELS: Final = 32  # Each takes 6 bytes an item, and every plan weighs all that it says.
@@ -12,6 +16,7 @@ MODELS: Final = 32  # Each takes 6 bytes an item, and every plan weighs all that
 NAME_LENGTH: Final = 200
 ID_LENGTH: Final = 1_000
 TEXT_LENGTH: Final = 200_000
+ANSWER_LENGTH: Final = 50_000  # Of a text or a comment.
 FEATURES: Final = 10_000
 META_BYTES: Final = 1 * MIB
 NESTING: Final = 32

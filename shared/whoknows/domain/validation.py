@@ -21,11 +21,14 @@ def check_item(item: Item) -> None:
     if not id or id.isspace():
         raise InvalidInput("id is empty")
     if len(id) > limits.ID_LENGTH or not id.isascii():
-        _check_text("id", id, limits.ID_LENGTH)
+        check_text("id", id, limits.ID_LENGTH)
     if text and (len(text) > limits.TEXT_LENGTH or not text.isascii()):
-        _check_text("text", text, limits.TEXT_LENGTH)
-    if (not text or text.isspace()) and not (item.features or item.image or item.audio):
-        raise InvalidInput("the item has no text, features, image or audio")
+        check_text("text", text, limits.TEXT_LENGTH)
+    if item.fields:
+        _check_fields(item.fields)
+    has_text = (text and not text.isspace()) or any(map(str.strip, (item.fields or {}).values()))
+    if not (has_text or item.features or item.image or item.audio):
+        raise InvalidInput("the item has no text, fields, features, image or audio")
     if item.features:
         _check_features(item.features)
     if item.image is not None and not is_stored_image(item.image):
@@ -34,15 +37,15 @@ def check_item(item: Item) -> None:
     if item.audio is not None:
         _check_address("audio", item.audio)
     if item.label is not None:
-        if len(item.label) > limits.NAME_LENGTH or not item.label.isascii():
-            _check_text("label", item.label, limits.NAME_LENGTH)
-    elif item.gold:
+        if len(item.label) > limits.ANSWER_LENGTH or not item.label.isascii():
+            check_text("label", item.label, limits.ANSWER_LENGTH)
+    elif item.gold and not item.labels:
         raise InvalidInput("a gold item needs a label")
     if item.meta:
         _check_meta(item.meta)
 
 
-def _check_text(field: str, text: str, limit: int) -> None:
+def check_text(field: str, text: str, limit: int) -> None:
     if len(text) > limit:
         raise TooLarge(f"{field} has {len(text):,} characters; the limit is {limit:,}")
     try:
@@ -51,8 +54,18 @@ def _check_text(field: str, text: str, limit: int) -> None:
         raise InvalidInput(f"{field} holds half of a Unicode surrogate pair") from None
 
 
+def _check_fields(fields: dict[str, str]) -> None:
+    if len(fields) > limits.FIELDS:
+        raise TooLarge(f"the item has {len(fields):,} fields; the limit is {limits.FIELDS}")
+    for name, text in fields.items():
+        if not name.strip():
+            raise InvalidInput("a field has no name")
+        check_text("a field's name", name, limits.NAME_LENGTH)
+        check_text(f"fields.{name}", text, limits.TEXT_LENGTH)
+
+
 def _check_address(field: str, address: str, advice: str = "") -> None:
-    _check_text(field, address, limits.ADDRESS_LENGTH)
+    check_text(field, address, limits.ADDRESS_LENGTH)
     if not _ADDRESS.fullmatch(address):
         raise InvalidInput(f"{field} {address!r:.80} is not an http or https address{advice}")
 
@@ -68,7 +81,7 @@ def _check_features(features: list[Any]) -> None:
         pass
     for at, cell in enumerate(features):
         if isinstance(cell, str):
-            _check_text(f"features[{at}]", cell, limits.TEXT_LENGTH)
+            check_text(f"features[{at}]", cell, limits.TEXT_LENGTH)
         elif cell is not None and not abs(cell) <= limits.FEATURE_SIZE:
             raise InvalidInput(
                 f"features[{at}] is {cell!r:.40}, not a finite number up to {limits.FEATURE_SIZE:g}"

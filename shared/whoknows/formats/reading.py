@@ -124,4 +124,4 @@ def row_error(place: str, cause: object) -> InvalidInput:
 
 
 def shows_nothing(item: Item) -> bool:
-    return not (item.text or item.features or item.image or item.audio)
+    return not (item.text or item.fields or item.features or item.image or item.audio)

@@ -9,6 +9,7 @@ from whoknows.domain.invites import Platform
 from whoknows.domain.members import Flag, MemberRole, Role
 from whoknows.domain.names import Name
 from whoknows.schemas.common import Body, DoubtKind
+from whoknows.schemas.questions import ShownQuestion
 
 Price = Annotated[float, Field(ge=0, le=10_000, description="Of one answer.")]
 Quota = Annotated[int | None, Field(description="For a check, how many items it has.")]
@@ -92,7 +93,9 @@ class Me(BaseModel):
     project_name: str
     version: str = Field(default="", description="It changes with the classes and the guidelines.")
     guidelines: str
-    classes: list[str]
+    markdown: bool = Field(default=True, description="Whether the items' fields are Markdown.")
+    questions: list[ShownQuestion] = []
+    classes: list[str] = Field(description="Of the project's only question.")
     descriptions: dict[str, str]
     columns: list[str]
     doubt: DoubtKind

@@ -4,14 +4,17 @@ from pydantic import BaseModel, ConfigDict, Field
 
 from whoknows.domain import limits
 from whoknows.domain.names import Name
+from whoknows.domain.questions import LABEL, Value
 from whoknows.schemas.common import Body, ItemId, Share
+from whoknows.schemas.questions import AnyValue
 
 
 class NewPrediction(Body):
     model_config = ConfigDict(coerce_numbers_to_str=True)
 
     item: ItemId = Field(examples=["ticket-1"])
-    label: Name = Field(examples=["billing"])
+    question: Name | None = Field(default=None, description="Where the project has several.")
+    label: AnyValue = Field(examples=["billing"])
     confidence: Share | None = Field(default=None, description="It need not be calibrated.")
 
 
@@ -28,6 +31,7 @@ class PredictionsAdded(BaseModel):
 
 class PredictionRecord(BaseModel):
     model: str
-    label: str
+    question: str = LABEL
+    label: Value
     confidence: float | None
     excluded: bool

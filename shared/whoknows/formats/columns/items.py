@@ -208,7 +208,8 @@ class ItemRows:
         if not id:
             more = ("" if cells[at] is None else str(cells[at]) for at in self._roles.identifying)
             id = new_id((text, features, image, audio, *more))
-        return Item(id, text or None, features, image, audio, label, gold, meta or None)
+        shown = id, text or None, features, image, audio
+        return Item(*shown, label=label, gold=gold, meta=meta or None)
 
 
 def _check_columns(roles: Roles) -> None:
