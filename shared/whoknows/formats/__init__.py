@@ -9,7 +9,7 @@ from whoknows.formats.reading import (
     ForeignAnswer,
     ForeignPrediction,
     Layout,
-    Question,
+    OpenOption,
     Reading,
     Unclear,
 )
@@ -30,7 +30,7 @@ __all__ = [
     "ItemRecord",
     "Layout",
     "Ledger",
-    "Question",
+    "OpenOption",
     "ReadOptions",
     "Reading",
     "Results",

@@ -19,7 +19,7 @@ from whoknows.formats.options import ReadOptions
 from whoknows.formats.reading import (
     NOTHING_TO_SHOW,
     Layout,
-    Question,
+    OpenOption,
     Reading,
     Unclear,
     shows_nothing,
@@ -58,7 +58,7 @@ def read(
         reading = read_tool(source, sheet)
         if reading is None and len(sheet.files) > 1:
             message = f"{source.name} holds several tables ({names.listed(sheet.files)})."
-            choice = Question(option="sheet", choices=list(sheet.files))
+            choice = OpenOption(option="sheet", choices=list(sheet.files))
             raise Unclear(f"{message} Name one with `sheet`.", choice)
         reading = reading or read_table(source, sheet, expect_answers=expect_answers)
         _check_predictions(options, reading.layout)

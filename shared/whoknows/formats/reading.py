@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from typing import Final, Literal
+from typing import Any, Final, Literal
 
 from msgspec import Struct
 from pydantic import BaseModel, Field
@@ -30,13 +30,23 @@ Role = Literal[
 ]
 
 
+class ForeignResponse(Struct, frozen=True, omit_defaults=True, gc=False):
+    """What an answer in a file says to one question."""
+
+    value: Any
+    """As the file has it, for the question to `parse`. None is "I don't know"."""
+    sure: bool = True
+    confidence: float | None = None
+    probabilities: dict[str, float] | None = None
+
+
 class ForeignAnswer(Struct, frozen=True, omit_defaults=True, gc=False):
-    """An answer in a file, which names its item, its labeler and its class by text."""
+    """One labeler's whole answer on one item, in a file that names both by text."""
 
     item: str
     labeler: str
-    label: str | None
-    """None is "I don't know"."""
+    label: Any = None
+    """The value for a project's only question, unless there are `answers`."""
     sure: bool = True
     confidence: float | None = None
     seconds: float | None = None
@@ -49,6 +59,10 @@ class ForeignAnswer(Struct, frozen=True, omit_defaults=True, gc=False):
     purpose: str | None = None
     over_budget: bool = False
     excluded: bool = False
+    answers: dict[str, ForeignResponse] | None = None
+    """By the question's name."""
+    comment: str | None = None
+    broken: bool = False
 
 
 class ForeignPrediction(Struct, frozen=True, gc=False):
@@ -56,8 +70,11 @@ class ForeignPrediction(Struct, frozen=True, gc=False):
 
     item: str
     model: str
-    label: str
+    label: Any
+    """As the file has it, for the question to `parse`."""
     confidence: float | None = None
+    question: str | None = None
+    """A project's only question needs no name."""
 
 
 class ColumnRole(BaseModel):
@@ -76,7 +93,7 @@ class Layout(BaseModel):
     notes: list[str] = Field(default=[], description="What was assumed or left out.")
 
 
-class Question(BaseModel):
+class OpenOption(BaseModel):
     """An option that the user must set, and the values that it may have."""
 
     option: str
@@ -87,7 +104,7 @@ class Unclear(InvalidInput):
     """A file that was not read, with what a page needs to ask the user how it should be."""
 
     def __init__(
-        self, message: str, question: Question | None = None, layout: Layout | None = None
+        self, message: str, question: OpenOption | None = None, layout: Layout | None = None
     ) -> None:
         super().__init__(message)
         self.question, self.layout = question, layout

@@ -6,7 +6,7 @@ from typing import Final
 
 from whoknows.errors import InvalidInput
 from whoknows.formats.image_files import IMAGE_ENDINGS
-from whoknows.formats.reading import Question, Unclear
+from whoknows.formats.reading import OpenOption, Unclear
 from whoknows.formats.source import InputFile, Sheet
 
 CODECS: Final = {
@@ -39,7 +39,7 @@ def read_sheet(source: InputFile) -> Sheet:
         raise Unclear(
             f"{source.name} is in no known format ({format!r:.20}). "
             f"Set `format` to one of {', '.join(CODECS)}.",
-            Question(option="format", choices=list(CODECS)),
+            OpenOption(option="format", choices=list(CODECS)),
         )
     sheet: Sheet = import_module(f"{__name__}.{codec}").read(source)
     return sheet

@@ -17,7 +17,7 @@ from whoknows.errors import InvalidInput, TooLarge
 from whoknows.formats.codecs.archive import check_members
 from whoknows.formats.codecs.header import split_header, top_rows
 from whoknows.formats.names import listed
-from whoknows.formats.reading import Question, Unclear
+from whoknows.formats.reading import OpenOption, Unclear
 from whoknows.formats.source import InputFile, Row, Sheet, reporting_damage
 from whoknows.formats.table import Table, contents
 
@@ -56,7 +56,7 @@ def _title(source: InputFile, sheets: Sequence[Any]) -> str:
         titles = [sheet.title for sheet in sheets]
         if wanted not in titles:
             message = f"There is no sheet {wanted!r:.60}, only {listed(titles)}."
-            raise Unclear(message, Question(option="sheet", choices=titles))
+            raise Unclear(message, OpenOption(option="sheet", choices=titles))
         return wanted
     tops = {s.title: top_rows(_rows(source, s)) for s in sheets if s.sheet_state == "visible"}
     filled = [title for title, top in tops.items() if len(top) > 1]
@@ -67,7 +67,7 @@ def _title(source: InputFile, sheets: Sequence[Any]) -> str:
         raise InvalidInput(f"{source.name} has no rows of data.")
     if len(candidates) > 1:
         message = f"Several sheets hold a table: {listed(candidates)}. Name one with `sheet`."
-        raise Unclear(message, Question(option="sheet", choices=candidates))
+        raise Unclear(message, OpenOption(option="sheet", choices=candidates))
     if len(tops) > 1:
         source.note(f"Only the sheet {candidates[0]!r} is read.")
     return candidates[0]

@@ -10,7 +10,7 @@ from whoknows.errors import InvalidInput, TooLarge
 from whoknows.formats.cells import as_text, is_blank
 from whoknows.formats.names import USUAL, key, listed
 from whoknows.formats.numbers import is_missing, looks_numeric
-from whoknows.formats.reading import Question, Unclear
+from whoknows.formats.reading import OpenOption, Unclear
 from whoknows.formats.source import Cells, InputFile, Row
 
 _TOP_ROWS: Final = 60
@@ -140,7 +140,7 @@ def _header(source: InputFile, top: Sequence[Row]) -> Row:
             raise Unclear(
                 f"Row {number} looks like data, not like the names of columns: {shown}. "
                 f"Set `header` to 0 if there is no header, or to {number} if this is it.",
-                Question(option="header", choices=["0", str(number)]),
+                OpenOption(option="header", choices=["0", str(number)]),
             )
         source.note(f"Row {number} ({shown}) is the header. If it is data, set `header` to 0.")
     if at:

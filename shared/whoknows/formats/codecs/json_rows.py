@@ -14,7 +14,7 @@ from msgspec import Raw
 from whoknows.domain.limits import COLUMNS, MIB
 from whoknows.errors import InvalidInput, TooLarge
 from whoknows.formats.names import listed
-from whoknows.formats.reading import Question, Unclear
+from whoknows.formats.reading import OpenOption, Unclear
 from whoknows.formats.source import InputFile, Row, Sheet
 from whoknows.formats.table import Table
 
@@ -139,7 +139,7 @@ def _unwrapped(source: InputFile, lone: dict[str, Raw]) -> list[Raw] | dict[str,
     lists = [key for key in lists if key == source.options.sheet] or lists
     if len(lists) > 1:
         message = f"{source.name} holds several lists ({listed(lists)}). Name one with `sheet`."
-        raise Unclear(message, Question(option="sheet", choices=lists))
+        raise Unclear(message, OpenOption(option="sheet", choices=lists))
     if lists:
         if lists[0] not in _WRAPPERS:
             source.note(f"The items are those in {listed(lists)}.")

@@ -5,7 +5,7 @@ from typing import Final
 
 from whoknows.errors import InvalidInput
 from whoknows.formats.names import key, listed
-from whoknows.formats.reading import ColumnRole, Layout, Question, Role, Unclear
+from whoknows.formats.reading import ColumnRole, Layout, OpenOption, Role, Unclear
 from whoknows.formats.source import InputFile, Sheet
 
 SHOWN: Final[tuple[Role, ...]] = ("text", "image", "audio")
@@ -97,6 +97,6 @@ class Roles:
         """The refusal of a table that fits several readings, or none."""
         return Unclear(
             f"{message} The columns are {listed(self.names(self.named()))}.",
-            Question(option=option, choices=self.names(columns)),
+            OpenOption(option=option, choices=self.names(columns)),
             self.layout(),
         )

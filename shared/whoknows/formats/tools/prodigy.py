@@ -7,7 +7,7 @@ from typing import Any, Final
 from whoknows.errors import InvalidInput
 from whoknows.formats.columns import work
 from whoknows.formats.columns.labels import class_speller, label_reader
-from whoknows.formats.reading import Question, Reading, Unclear
+from whoknows.formats.reading import OpenOption, Reading, Unclear
 from whoknows.formats.source import InputFile, Sheet
 
 _OWN: Final = ("options", "accept", "answer", "label", "config", "score", "priority")
@@ -50,7 +50,7 @@ def read(source: InputFile, sheet: Sheet) -> Reading:
         raise Unclear(
             f"A reject says only that an item is not {min(labels)!r:.60}. "
             "To give it the other class, name both with `classes`.",
-            Question(option="classes", choices=list(labels)),
+            OpenOption(option="classes", choices=list(labels)),
         )
 
     def chosen(row: dict[str, Any]) -> Any:
