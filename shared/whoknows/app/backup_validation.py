@@ -66,7 +66,7 @@ def _check_frame(frame: frames.Frame, state: ProjectState, seen: Counter[str]) -
                 members.parse_terms(row.terms or "{}"), members.parse_visits(row.visits or "{}")
         case frames.ItemsFrame(rows):
             seen["items"] += len(rows)
-            whole = len(pool.decode(rows)) == len(rows) and all(b"\n" in row for row in rows)
+            whole = len(pool.decode(rows)) == len(rows) and all(map(pool.can_be_cut, rows))
             _require(whole, "an item is malformed")
         case frames.EventsFrame(rows):
             seen["events"] += len(rows)

@@ -15,6 +15,7 @@ from whoknows.formats.reading import shows_nothing
 from whoknows.schemas.items import ItemsAdded, NewItem
 from whoknows.store import pool, projects, staging, work
 from whoknows.store.connection import CHUNK, ProjectStore
+from whoknows.store.packed_numbers import rounded
 from whoknows.store.projects import ProjectState
 from whoknows.store.work import Lock
 
@@ -118,7 +119,9 @@ def add_items(project: ProjectStore, state: ProjectState, new: Sequence[NewItem]
 
 
 def difference(earlier: Item, item: Item) -> list[str]:
-    """The fields in which two items differ."""
+    """The fields in which two items differ, beyond the digits that the store keeps."""
+    if earlier.features != item.features:
+        earlier, item = (replace(it, features=rounded(it.features)) for it in (earlier, item))
     fields = (f for f in Item.__struct_fields__ if getattr(earlier, f) != getattr(item, f))
     return [field for field in fields if getattr(earlier, field) or getattr(item, field)]
 

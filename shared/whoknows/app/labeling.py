@@ -11,6 +11,7 @@ from whoknows.domain.doubt import Doubt
 from whoknows.domain.tokens import Credential
 from whoknows.domain.units import moment
 from whoknows.schemas.answers import Answer
+from whoknows.store import pool
 from whoknows.store.connection import Store
 from whoknows.store.serving import GivenAnswer, Serving, Status
 
@@ -65,7 +66,8 @@ class Labeling:
 
 def _served(status: Status, version: str, leased: list[list[bytes]], code: str) -> Served:
     queries = [
-        Lease(id.decode(), msgspec.Raw(item), moment(int(expires))) for id, expires, item in leased
+        Lease(id.decode(), msgspec.Raw(pool.as_json(item)), moment(int(expires)))
+        for id, expires, item in leased
     ]
     return Served(status, version, queries, code)
 

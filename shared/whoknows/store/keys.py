@@ -14,7 +14,7 @@ SWEPT_AT: Final = "whoknows:swept_at"
 
 PROJECT_SUFFIXES: Final = {
     "log": "stream: every event, with its position as the id",
-    "items": "hash: item index → the item as JSON, with a newline after the part that is shown",
+    "items": "hash: item index → the item, as pool.py's `to_record` lays it out",
     "ids": "hash: item id → index",
     "known": "string: an int16 for each item; 0, its given class + 1, or minus that if gold",
     "classes": "hash: class name, present or former → index",

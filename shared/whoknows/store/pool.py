@@ -8,12 +8,19 @@ from msgspec.structs import replace
 
 from whoknows.domain.items import Item
 from whoknows.errors import NotFound
+from whoknows.store import packed_numbers
 from whoknows.store.connection import ProjectStore, chunks
 from whoknows.store.projects import ProjectState
 from whoknows.store.scripts import refusal
 
+
+class _Named(msgspec.Struct, gc=False):
+    id: str
+
+
 _encode = msgspec.json.Encoder().encode
 _decoder = msgspec.json.Decoder(list[Item])
+_id_decoder = msgspec.json.Decoder(list[_Named])
 
 # A read is sized to about this many bytes, as items range from a word to a long vector.
 READ_BYTES = 1 << 20
@@ -23,7 +30,10 @@ def to_record(item: Item) -> bytes:
     """JSON, with its only newline after the part that labelers may see.
 
     So serving cuts the record and never parses it. `label` holds the class's index.
+    A long row of numbers is left out of the JSON, and follows it, packed, after a zero byte.
     """
+    if numbers := packed_numbers.pack(item.features):
+        return to_record(replace(item, features=None)) + b"\0" + numbers
     if item.label is None and item.meta is None:
         return _encode(item)[:-1] + b"\n}"
     shown = _encode(replace(item, label=None, gold=False, meta=None))[:-1]
@@ -31,7 +41,32 @@ def to_record(item: Item) -> bytes:
 
 
 def decode(records: Sequence[bytes]) -> list[Item]:
-    return _decoder.decode(b"[" + b",".join(records) + b"]")
+    texts, numbers = _split(records)
+    items = _decoder.decode(texts)
+    for at, packed in numbers.items():
+        items[at] = replace(items[at], features=packed_numbers.unpack(packed).tolist())
+    return items
+
+
+def can_be_cut(record: bytes) -> bool:
+    return b"\n" in record.partition(b"\0")[0]
+
+
+def as_json(shown: bytes) -> bytes:
+    """The part of a record that serving has cut out, with its packed numbers written out."""
+    text, _, packed = shown.partition(b"\0")
+    if not packed:
+        return text
+    return b'%s,"features":%s}' % (text[:-1], _encode(packed_numbers.unpack(packed).tolist()))
+
+
+def _split(records: Sequence[bytes]) -> tuple[bytes, dict[int, bytes]]:
+    """The records as a JSON list, and the packed numbers of those that have any."""
+    if b"\0" not in (joined := b",".join(records)):
+        return b"[%s]" % joined, {}
+    parts = [record.partition(b"\0") for record in records]
+    numbers = {at: packed for at, (_, zero, packed) in enumerate(parts) if zero}
+    return b"[%s]" % b",".join(text for text, _, _ in parts), numbers
 
 
 def read_records(project: ProjectStore, indices: Sequence[int]) -> Iterator[list[bytes]]:
@@ -53,7 +88,8 @@ def read(project: ProjectStore, indices: Sequence[int]) -> list[Item]:
 
 def read_ids(project: ProjectStore, indices: Sequence[int]) -> list[str]:
     distinct = list(set(indices))
-    found = (item.id for records in read_records(project, distinct) for item in decode(records))
+    parts = (_id_decoder.decode(_split(records)[0]) for records in read_records(project, distinct))
+    found = [item.id for part in parts for item in part]
     ids = dict(zip(distinct, found, strict=True))
     return [ids[index] for index in indices]
 

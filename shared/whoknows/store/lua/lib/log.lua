@@ -120,7 +120,7 @@ function apply.remove(position, item)
   close(item)
   add('removed', call('SADD', key('removed'), item))
   -- Its id becomes free, so that a corrected item can be imported in its place.
-  local id = cjson.decode(call('HGET', key('items'), item)).id
+  local id = cjson.decode(string.match(call('HGET', key('items'), item), '^%Z*')).id
   if tonumber(call('HGET', key('ids'), id)) == item then call('HDEL', key('ids'), id) end
   index_event(item, position)
 end

@@ -201,6 +201,8 @@ local function describe(me, q)
   local expires = call('ZSCORE', LEASES, q.labeler .. '.' .. q.item) or NOW
   local item = call('HGET', key('items'), q.item)
   local shown = string.sub(item, 1, string.find(item, '\n', 1, true) - 1) .. '}'
+  local numbers = string.find(item, '\0', #shown, true)
+  if numbers then shown = shown .. string.sub(item, numbers) end
   return { query_id(me, q.item, q.turn), expires, shown }
 end
 
