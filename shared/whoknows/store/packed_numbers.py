@@ -5,7 +5,7 @@ A letter names the form. Only `rounded` ever changes a value, and never one of a
 
 from array import array
 from collections.abc import Sequence
-from typing import Any, Final
+from typing import Final
 
 import numpy as np
 from numpy.typing import NDArray
@@ -42,15 +42,13 @@ def pack(cells: Sequence[Cell] | None) -> bytes:
 def unpack(packed: bytes) -> Numbers:
     """Raises ValueError or IndexError for what `pack` cannot have made."""
     form, count = packed[:1], len(packed) // 5
-    numbers: NDArray[Any]
     if form == _DECIMAL and len(packed) == 1 + 5 * count:
         places = np.frombuffer(packed, np.uint8, offset=1 + 4 * count)
-        numbers = np.frombuffer(packed, "<i4", count, 1) / _POWERS.take(places)
-        return numbers
+        return np.asarray(np.frombuffer(packed, "<i4", count, 1) / _POWERS[places], np.float64)
     if form in (_SINGLE, _DOUBLE):
-        numbers = np.frombuffer(packed, f"<{form.decode()}", offset=1)
+        numbers = np.frombuffer(packed, f"<{form.decode()}", offset=1).astype(np.float64)
         if np.isfinite(numbers).all():
-            return numbers.astype(np.float64)
+            return numbers
     raise ValueError("an item's features are malformed")
 
 
