@@ -112,6 +112,7 @@ def test_every_key_is_restored_or_known_to_be_passing(quiet, lived, empty):
     copy = moved(quiet, lived, empty)
     before, after = quiet.store.project(lived.id), empty.store.project(lived.id)
     passing = {"importing", "leases", "leased", "active", "report", "atlas", "map", "layers"}
+    passing |= {"layout"}
     passing |= {"claims", "reopened"}
     rewritten = {"queries", "returned", "taken", "closed", "audit"}
     read = {

@@ -6,10 +6,12 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 from tests.support import WORDS, eventually, texts, truth
 
+from whoknows.app import mirror
 from whoknows.client import Labeler
 from whoknows.errors import NotFound
 from whoknows.learning.strategies import STRATEGIES
 from whoknows.store import projects
+from whoknows.store.work import Lock
 
 
 @pytest.fixture
@@ -28,11 +30,12 @@ def give(quiet, tmp_path):
 
 @pytest.fixture
 def refresh(quiet):
-    """Does what a worker would, until the report is fresh."""
+    """Does what a worker would, until the report and the map are fresh."""
 
     def refresh(project):
         quiet.learn(project)
         eventually(lambda: not project.report(wait=0).stale or quiet.run("report", project), 20)
+        eventually(lambda: not project.map(wait=0).stale or quiet.run("map", project), 20)
         assert not project.status().errors
         return project.report(wait=0)
 
@@ -177,15 +180,55 @@ def test_stored_reports_follow_erasing_merging_and_deleting(quiet, make_project,
     assert stored.redis.keys(f"*{project.id}*") == []
 
 
-def test_a_request_waits_for_the_plan_and_then_the_report(quiet, make_project):
+def test_a_request_waits_for_the_plan_and_then_the_map(quiet, make_project):
     project = make_project(3)
     assert project.report(wait=0).computed_at is None
     assert project.report(wait=0.1).stale
     with ThreadPoolExecutor() as threads:
         waiting = threads.submit(project.map)
         quiet.learn(project)
-        eventually(lambda: waiting.done() or quiet.run("report", project))
+        eventually(lambda: waiting.done() or quiet.run("map", project))
     assert (waiting.result().stale, len(waiting.result().item)) == (False, 3)
+
+
+def test_a_report_comes_while_the_map_is_being_drawn(quiet, make_project, give):
+    project = make_project(20)
+    give(project, crowd(20))
+    project.map(wait=0)
+    assert Lock.new(quiet.store.project(project.id), "map").take()
+    project.report(wait=0)
+    quiet.run("report", project)
+    assert len(project.report(wait=0).labelers) == 4
+    assert project.map(wait=0).computed_at is None
+
+
+@pytest.mark.parametrize("strategy", ["crowd", "rand"])
+def test_the_plans_own_consensus_gives_the_same_report(
+    strategy, quiet, make_project, give, refresh, monkeypatch
+):
+    project = make_project(40, strategy=strategy)
+    give(project, crowd(30))
+    with monkeypatch.context() as patch:
+        patch.delattr("whoknows.app.tasks.report.fit_consensus")
+        first = refresh(project)
+    project.change_labeler("ann", price=2)
+    quiet.learn(project)
+    mirror._mirrors.clear()  # As in another process.
+    second = refresh(project)
+    assert second.computed_at > first.computed_at
+    assert second.labelers == first.labelers
+
+
+def test_a_report_leaves_new_items_to_the_plan(quiet, make_project, refresh, monkeypatch):
+    monkeypatch.setattr("whoknows.app.tasks.survey.BLOCK", 5)
+    project = make_project(20)
+    quiet.learn(project)
+    project.report(wait=0)
+    project.add_items(texts(30)[20:])
+    quiet.run("report", project)
+    assert mirror._mirrors[project.id].vectors.filled == 20
+    assert project.report(wait=0).computed_at is None
+    assert not refresh(project).stale
 
 
 def test_polling_leaves_the_workers_their_rest(quiet, make_project, refresh, monkeypatch):

@@ -13,10 +13,11 @@ from whoknows.learning.consensus import fit_consensus
 from whoknows.learning.history import History
 from whoknows.learning.plan import Labels, Source
 from whoknows.learning.settings import LearningSettings
-from whoknows.reports import knowledge_map
-from whoknows.reports import projection as projections
+from whoknows.reports import knowledge_map, landmarks
+from whoknows.reports.areas import fit_areas
 from whoknows.reports.build import build_findings
-from whoknows.reports.findings import AreaSummary, Projection
+from whoknows.reports.findings import Areas, AreaSummary
+from whoknows.reports.projection import fit_projection
 from whoknows.reports.words import typical_words
 from whoknows.schemas.naming import area_names
 
@@ -36,11 +37,9 @@ def labelled(truth):
     return Labels(np.array(truth), zeros + 1.0, zeros + Source.CROWD, zeros)
 
 
-def findings(truth, answers, projection=None, **more):
+def findings(truth, answers, **more):
     snapshot = project(truth, answers, **more)
-    return build_findings(
-        snapshot, fit_consensus(snapshot), labelled(truth), projection or Projection()
-    )
+    return build_findings(snapshot, fit_consensus(snapshot), labelled(truth), Areas())
 
 
 def noisy(truth, skills, per_item, rng):
@@ -56,8 +55,13 @@ def blobs(count):
     return features / 10, truth
 
 
-def draw(snapshot):
-    return projections.fit_projection(snapshot, lambda at: [Item(str(i)) for i in at], [])
+def cut(snapshot):
+    return fit_areas(snapshot, lambda at: [Item(str(i)) for i in at], [])
+
+
+def draw(snapshot, areas, truth):
+    nobody, projection = np.zeros(snapshot.n_labelers, bool), fit_projection(snapshot, areas)
+    return knowledge_map.build_map(snapshot, areas, projection, labelled(truth), nobody)
 
 
 @pytest.mark.parametrize("n_classes", [2, 6])
@@ -107,7 +111,7 @@ def test_a_label_against_the_consensus_is_the_first_suspect():
     snapshot = project(truth, [(j, i, truth[i]) for i in range(40) for j in range(3)])
     labels = labelled(truth)
     labels.label[5] = 0
-    (issue,) = build_findings(snapshot, fit_consensus(snapshot), labels, Projection()).suspects
+    (issue,) = build_findings(snapshot, fit_consensus(snapshot), labels, Areas()).suspects
     assert (issue.item, issue.label, issue.alternative, issue.answers) == (5, 0, 1, 3)
     assert issue.doubt > 0.95
 
@@ -118,7 +122,7 @@ def test_a_thousand_labelers_cost_what_their_answers_do():
     snapshot = project(truth, answers)
     consensus = fit_consensus(snapshot)
     tracemalloc.start()
-    found = build_findings(snapshot, consensus, labelled(truth), Projection())
+    found = build_findings(snapshot, consensus, labelled(truth), Areas())
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
     assert len(found.profiles) == 1000
@@ -126,18 +130,19 @@ def test_a_thousand_labelers_cost_what_their_answers_do():
 
 
 def test_the_map_shows_clusters_what_is_known_and_holds_still(monkeypatch):
-    monkeypatch.setattr(projections, "LANDMARKS", 120)
+    monkeypatch.setattr(landmarks, "LANDMARKS", 120)
     monkeypatch.setattr(knowledge_map, "POINTS", 300)
     features, truth = blobs(5000)
     answers = [(0, i, NONE if truth[i] == 3 else truth[i]) for i in range(1000)]
     answers += [(1, i, NONE if truth[i] > 0 else 0) for i in range(4980, 5000)]
     snapshot, empty = project(truth, answers, features), project(truth, [], features)
-    projection = draw(empty)
-    found = build_findings(snapshot, fit_consensus(snapshot), labelled(truth), projection)
+    areas = cut(empty)
+    found = build_findings(snapshot, fit_consensus(snapshot), labelled(truth), areas)
     assert sorted(area.labels for area in found.areas) == [[], [0], [1], [2]]  # Nobody knows 3.
     assert [found.areas[weak.area].labels for weak in found.profiles[0].weak] == [[]]
 
-    chart, layers = knowledge_map.build_map(snapshot, projection, labelled(truth), found.profiles)
+    chart, summaries, layers = draw(snapshot, areas, truth)
+    assert summaries == found.areas
     assert len(chart.items) == 300
     assert set(range(4980, 5000)) <= set(chart.items)
     xy, label = np.c_[chart.x, chart.y], truth[chart.items]
@@ -146,18 +151,18 @@ def test_the_map_shows_clusters_what_is_known_and_holds_still(monkeypatch):
     assert ((np.frombuffer(layers, np.uint8)[:300] > 50) == (label != 3)).all()
     assert ((np.array(chart.known) > 0.5) == (label != 3)).all()
 
-    before, _ = knowledge_map.build_map(empty, projection, labelled(truth), [])
+    before, *_ = draw(empty, areas, truth)
     both, was, now = np.intersect1d(before.items, chart.items, return_indices=True)
-    assert len(both) > len(projection.items)
+    assert len(both) > len(areas.items)
     assert np.c_[before.x, before.y][was] == pytest.approx(xy[now], abs=2e-4)
 
 
-@pytest.mark.parametrize("count", [1, 2, 4, 30])
+@pytest.mark.parametrize("count", [1, 2, 4, 15, 30])
 @pytest.mark.parametrize("copies", [False, True])
 def test_any_pool_can_be_mapped(count, copies):
     features = np.zeros((count, 1)) if copies else np.arange(count)[:, None]
     snapshot = project([1] * count, [], features)
-    chart, _ = knowledge_map.build_map(snapshot, draw(snapshot), labelled([1] * count), [])
+    chart, *_ = draw(snapshot, cut(snapshot), [1] * count)
     assert len(set(zip(chart.x, chart.y, strict=True))) == count
     assert all(0 <= value <= 1 for value in chart.x + chart.y)
 

@@ -141,8 +141,9 @@ def crowded(quiet, make_project, hire):
         for query in expert.queries(8).queries:
             expert.answer(query, name[truth(query.item.id)])
         quiet.learn(project)
-    quiet.request("GET", f"/v1/projects/{project.id}/report?wait=0")
-    quiet.run("report", project)
+    for task in ("report", "map"):
+        quiet.request("GET", f"/v1/projects/{project.id}/{task}?wait=0")
+        quiet.run(task, project)
     return project
 
 

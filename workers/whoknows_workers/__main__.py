@@ -14,11 +14,14 @@ if __name__ == "__main__":
     os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # It only says that it stops.
     os.nice(5)  # On a machine that it shares with the API, labelers come first.
 
+    queues = sys.argv[1:] or [*TASKS]
+    if "report" in queues:  # Deployments that list their queues have always got maps from this one.
+        queues.append("map")
     create_app(settings).worker_main(
         [
             "--quiet",
             "worker",
-            f"--queues={','.join(sys.argv[1:] or TASKS)}",
+            f"--queues={','.join(dict.fromkeys(queues))}",
             "--without-gossip",
             "--without-mingle",
             "--without-heartbeat",

@@ -43,11 +43,13 @@ def demo(
             f"Join in:   {service.url}/label#invite={project.invite().token}"
         )
         if not exit:
+            project.map()  # So that the dashboard opens with it.
             typer.echo(links)
         digits.finish(think=0.15 if exit else THINK)
         digits.print_summary()
         if exit:
             return
+        project.map()
         typer.echo(f"\n{links}")
         typer.echo(f"By REST:   Authorization: Bearer {project.add_labeler('you').token}")
         typer.echo(f"Check it:  {service.url}/label#token={project.check(20).token}")

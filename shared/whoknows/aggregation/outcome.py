@@ -78,16 +78,14 @@ class Outcome:
 
     @cached_property
     def report(self) -> Report:
+        from whoknows.reports.areas import fit_areas
         from whoknows.reports.build import build_findings
-        from whoknows.reports.projection import fit_projection
         from whoknows.schemas.naming import Names, named
 
         indexed, pool = self.indexed, self.pool
-        projection = fit_projection(
-            indexed.snapshot, lambda at: [pool.items[i] for i in at], pool.columns
-        )
+        areas = fit_areas(indexed.snapshot, lambda at: [pool.items[i] for i in at], pool.columns)
         findings = build_findings(
-            indexed.snapshot.with_predictions(), self.consensus, self.labels, projection
+            indexed.snapshot.with_predictions(), self.consensus, self.labels, areas
         )
         labelers = {at: (name, name) for at, name in enumerate(indexed.labelers)}
         items = {issue.item: indexed.items[issue.item] for issue in findings.suspects}

@@ -38,7 +38,8 @@ class Mirror:
         self.last_plan: tuple[str, Plan] | None = None
         """With what it was made for: it helps only the same strategy in the same space."""
         self.last_consensus: Consensus | None = None
-        """Made with the last plan, under a strategy that fits none of its own."""
+        self.planned_at = (0, 0, 0)
+        """The `moment` of the state that those two were made for."""
         self._roster = -1
         self._known = b""
         self._models: dict[int, ModelRecord] = {}
@@ -73,6 +74,10 @@ class Mirror:
         if finish and (finish.basis, finish.team) == (basis_of(state), team.digest(snapshot)):
             return replace(snapshot, finished_at=finish.ordinal)
         return snapshot
+
+    def planned_consensus(self, state: ProjectState) -> Consensus | None:
+        """That of this process's last plan, if nothing has happened since."""
+        return self.last_consensus if self.planned_at == state.counts.moment else None
 
     def with_excluded(self) -> "Mirror":
         """A view in which nobody is excluded. Take it only after a snapshot of the same state."""

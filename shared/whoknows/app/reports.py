@@ -17,10 +17,10 @@ from whoknows.store.projects import ProjectState
 from whoknows.store.reports import Stamp
 
 
-def request(project: ProjectStore, state: ProjectState, waiting: bool) -> bool:
-    """Ask for a report that is as new as `state`. False once there is nothing more to wait for."""
-    reported, failed = reports.request(project, state.counts.version if waiting else 0)
-    return _stale(state, reported) and not failed
+def request(project: ProjectStore, task: str, state: ProjectState, waiting: bool) -> bool:
+    """Ask for a "report" or a "map" as new as `state`. False once there is no more to wait for."""
+    made, failed = reports.request(project, task, state.counts.version if waiting else 0)
+    return _stale(state, made) and not failed
 
 
 def read_report(project: ProjectStore, asked: ProjectState) -> Report:
@@ -53,7 +53,7 @@ def read_map(
         return KnowledgeMap(stale=_stale(asked, 0), classes=asked.classes.names, labeler=layer)
     layer = _layer(project, stored.points, member) if member else None
     state = projects.read(project)
-    if layer and state.counts.reported > stored.stamp.version:
+    if layer and state.counts.mapped > stored.stamp.version:
         return read_map(project, asked, member)  # The layer may belong to a newer map.
 
     points, classes = stored.points, _classes(state, stored.stamp)

@@ -340,7 +340,7 @@ class Project:
             if made.computed_at or not made.stale or params["wait"] is not None:
                 return made
             status = self.status()
-            failing = status.errors.keys() & {"plan", "report"}
+            failing = status.errors.keys() & {"plan", "report", "map"}
             if failing or status.needs_worker or time.monotonic() > deadline:
                 cause = _why_stalled(status)
                 raise Unavailable(f"there is no report yet: {cause}")

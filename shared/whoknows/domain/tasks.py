@@ -18,5 +18,6 @@ TASKS: Final = {
     "plan": TaskKind(exclusive=True),
     "embed": TaskKind(exclusive=True),
     "report": TaskKind(exclusive=True),
+    "map": TaskKind(exclusive=True),
     "deliver": TaskKind(exclusive=True),
 }

@@ -68,17 +68,23 @@ class Findings(Struct, frozen=True):
     areas: list[AreaSummary]
 
 
-class Projection(Struct, frozen=True):
-    """The landmarks: items whose place and area are fixed for as long as the feature space is."""
+class Areas(Struct, frozen=True):
+    """The landmarks: items whose area is fixed for as long as the feature space is."""
 
     items: list[int] = []
-    x: list[float] = []
-    y: list[float] = []
     area: list[int] = []
     patch: list[int] = []
     """Each area is cut into patches, whose centres tell the area of any other item."""
     words: list[list[str]] = []
     """For each area, what sets it apart."""
+
+
+class Projection(Struct, frozen=True):
+    """The landmarks' places on the map."""
+
+    items: list[int] = []
+    x: list[float] = []
+    y: list[float] = []
 
 
 class Caption(Struct, frozen=True, array_like=True):

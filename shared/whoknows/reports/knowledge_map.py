@@ -1,14 +1,13 @@
 """The knowledge map: a bounded sample of the pool, and who is thought to know each point."""
 
-from collections.abc import Sequence
-
 import numpy as np
 
-from whoknows.learning.arrays import Floats, Ints, highest, ranks, squared_distances
+from whoknows.learning.arrays import Bools, Floats, Ints, highest, ranks, squared_distances
 from whoknows.learning.knowledge import fit_knowledge
 from whoknows.learning.plan import Labels
 from whoknows.learning.snapshot import Snapshot
-from whoknows.reports.findings import Caption, LabelerProfile, MapPoints, Projection
+from whoknows.reports.areas import areas_of, summarise_areas
+from whoknows.reports.findings import Areas, AreaSummary, Caption, MapPoints, Projection
 from whoknows.reports.projection import place, scatter
 
 POINTS = 3000
@@ -19,29 +18,29 @@ NEWCOMER = 10
 
 
 def build_map(
-    snapshot: Snapshot, projection: Projection, labels: Labels, profiles: Sequence[LabelerProfile]
-) -> tuple[MapPoints, bytes]:
-    """The map, and its layers: for each of `layered`, P(knows) at each point, in per cent."""
-    items = _points(snapshot, projection)
+    snapshot: Snapshot, areas: Areas, projection: Projection, labels: Labels, flagged: Bools
+) -> tuple[MapPoints, list[AreaSummary], bytes]:
+    """The map, its areas, and its layers: for each of `layered`, P(knows) at each point, in %."""
+    answers, items = snapshot.answers, _points(snapshot, projection)
     if not projection.items or not len(items):
-        return MapPoints(), b""
-    xy, area = place(projection, snapshot.features, items)
+        return MapPoints(), [], b""
+    xy, landmark = place(projection, snapshot.features, items)
+    area = np.array(areas.area)[landmark]
 
-    counts = np.array([profile.answers for profile in profiles], float)
-    busiest = highest(MAX_LAYERS, counts)
-    shown = [profiles[at] for at in busiest]
+    shown, counts = np.unique(answers.labeler, return_counts=True)
+    busiest = highest(MAX_LAYERS, counts.astype(float))
+    shown, counts = shown[busiest], counts[busiest]
     knows = np.empty((len(shown), len(items)), np.float32)
-    for row, profile in zip(knows, shown, strict=True):
-        row[:] = fit_knowledge(snapshot, profile.labeler).knows(snapshot.features, items)
-    answers = snapshot.answers
+    for row, labeler in zip(knows, shown.tolist(), strict=True):
+        row[:] = fit_knowledge(snapshot, labeler).knows(snapshot.features, items)
     # A check is not there to label the pool, and a model never says that it does not know.
     # Either would make every area seem known.
-    crowd = np.array([not (p.flagged or snapshot.team.quota[p.labeler]) for p in shown], bool)
-    crowd &= ~np.isin([profile.labeler for profile in shown], answers.labeler[answers.predicted])
-    known = _anybody(knows[crowd], counts[busiest][crowd])
+    crowd = ~flagged[shown] & (snapshot.team.quota[shown] == 0)
+    crowd &= ~np.isin(shown, answers.labeler[answers.predicted])
+    known = _anybody(knows[crowd], counts[crowd].astype(float))
 
     x, y = xy.T.round(4).tolist()
-    chart = MapPoints(
+    points = MapPoints(
         items=items.tolist(),
         x=x,
         y=y,
@@ -52,10 +51,15 @@ def build_map(
             items
         ].tolist(),
         known=known.round(2).tolist(),
-        places=[_place(projection, at, known[area == at]) for at in range(len(projection.words))],
-        layered=[profile.labeler for profile in shown],
+        places=[
+            _caption(projection, np.equal(areas.area, at), known[area == at])
+            for at in range(len(areas.words))
+        ],
+        layered=shown.tolist(),
     )
-    return chart, np.rint(100 * knows).astype(np.uint8).tobytes()
+    where = areas_of(areas, snapshot.features, answers.item)
+    layers = np.rint(100 * knows).astype(np.uint8).tobytes()
+    return points, summarise_areas(snapshot, areas, where, flagged), layers
 
 
 def _points(snapshot: Snapshot, projection: Projection) -> Ints:
@@ -78,8 +82,8 @@ def _anybody(knows: Floats, answers: Floats) -> Floats:
     return best
 
 
-def _place(projection: Projection, area: int, known: Floats) -> Caption:
+def _caption(projection: Projection, within: Bools, known: Floats) -> Caption:
     """An area's name goes on its most central landmark."""
-    xy = np.c_[projection.x, projection.y][np.array(projection.area) == area]
+    xy = np.c_[projection.x, projection.y][within]
     x, y = xy[np.sqrt(squared_distances(xy, xy)).sum(axis=1).argmin()].tolist()
     return Caption(x, y, round(float(known.mean()), 2) if len(known) else 0.5)

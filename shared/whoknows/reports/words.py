@@ -5,7 +5,6 @@ from collections.abc import Iterator, Sequence
 from math import log
 
 import numpy as np
-from sklearn.feature_extraction.text import ENGLISH_STOP_WORDS
 
 from whoknows.domain.items import Item
 from whoknows.features.terms import words_of
@@ -15,6 +14,21 @@ WORDS, LONGEST = 3, 24
 MAX_COLUMNS = 40
 # A trait is typical where this share of the area has it, and twice as often as the pool does.
 LEAST_SHARE, LEAST_LIFT = 0.1, 2
+# English words that say nothing of a topic. Importing scikit-learn's list takes most of a second.
+_FUNCTION_WORDS = """
+about above across after again against all almost along already also although always among and
+another any anyone anything anywhere are aren around because been before behind being below between
+both but can cannot could couldn did didn does doesn doing don done down during each either else
+enough even ever every everyone everything few for from get gets getting got had hadn has hasn have
+haven having her here hers herself him himself his how however into isn its itself just least less
+many may might more most much must myself neither never nobody none nor not nothing now off often
+once one only onto other others our ours out over own per please rather same shall she should
+shouldn since some someone something still such than that the their theirs them themselves then
+there these they this those though through thus too toward towards under until upon very via was
+wasn well were weren what whatever when whenever where whether which while who whom whose why will
+with within without won would wouldn yet you your yours yourself
+"""
+FUNCTION_WORDS = frozenset(_FUNCTION_WORDS.split())
 
 
 def typical_words(
@@ -47,7 +61,7 @@ def typical_words(
 def _words(text: str) -> Iterator[str]:
     for word in words_of(text[:2000]):
         telling = len(word) > 2 or not word.isascii()
-        if word[0].isalpha() and telling and word not in ENGLISH_STOP_WORDS:
+        if word[0].isalpha() and telling and word not in FUNCTION_WORDS:
             yield word[:LONGEST]
 
 

@@ -52,8 +52,9 @@ PROJECT_SUFFIXES: Final = {
     "space": "string: the feature space that the learner reads",
     "trend": "string: progress and accuracy over time",
     "report": "string: the last report",
-    "atlas": "string: the map's layout, for one feature space",
-    "map": "string: the last report's points",
+    "atlas": "string: the pool's areas, for one feature space",
+    "layout": "string: their landmarks' places on the map",
+    "map": "string: the last map's points",
     "layers": "string: for each of its labelers, a byte of P(knows) for each point",
 }
 

@@ -1,18 +1,26 @@
 """The last report and map. They hold indices, and get their names only when they are read."""
 
+from typing import Final, TypeVar
+
 import msgspec
 from msgspec import Struct
 from msgspec.msgpack import decode, encode
 
-from whoknows.reports.findings import AreaSummary, Findings, MapPoints, Projection
+from whoknows.reports.findings import Areas, AreaSummary, Findings, MapPoints, Projection
 from whoknows.store import plans, pool
 from whoknows.store.connection import ProjectStore
 from whoknows.store.projects import ProjectState
 from whoknows.store.work import Lock
 
-# After a report, no poll starts another for this many times as long as it took. So however often a
-# dashboard asks, its reports take at most a fifth of one worker.
+# After a report or a map, no poll starts another for this many times as long as it took. So however
+# often a dashboard asks, each takes at most a fifth of one worker.
 REST = 4
+
+COUNTERS: Final = {"report": "reported", "map": "mapped"}
+"""The field with the version that each task last reflected."""
+
+Fitted = TypeVar("Fitted", Areas, Projection)
+KEYS: Final = {Areas: "atlas", Projection: "layout"}
 
 
 class Stamp(Struct, frozen=True):
@@ -35,50 +43,67 @@ class StoredMap(Struct, frozen=True):
     ids: list[str]
 
 
-def request(project: ProjectStore, awaited: int) -> tuple[int, bool]:
-    """Ask for a report on this version, or with 0 for one when the workers have rested.
+def request(project: ProjectStore, task: str, awaited: int) -> tuple[int, bool]:
+    """Ask for one on this version, or with 0 for one when the workers have rested.
 
-    Returns the version of the stored report, and whether the last attempt failed.
+    Returns the version of the stored one, and whether the last attempt failed.
     """
-    reported, failed = project.run("request_report", awaited=awaited)
-    return reported, bool(failed)
+    made, failed = project.run("request_report", task=task, counter=COUNTERS[task], awaited=awaited)
+    return made, bool(failed)
 
 
-def publish(
+def put_off(lock: Lock, state: ProjectState) -> None:
+    """Forget that this task was asked for."""
+    _publish_aside(lock, state, {}, **{f"{lock.name}_wanted": 0})
+
+
+def publish_report(lock: Lock, state: ProjectState, findings: Findings, started: int) -> None:
+    suspects = [issue.item for issue in findings.suspects]
+    ids = dict(zip(suspects, pool.read_ids(lock.project, suspects), strict=True))
+    _publish(lock, state, {"report": encode(StoredReport(_stamp(state), findings, ids))}, started)
+
+
+def publish_map(
     lock: Lock,
     state: ProjectState,
-    findings: Findings,
     points: MapPoints,
+    areas: list[AreaSummary],
     layers: bytes,
     started: int,
 ) -> None:
-    """`started` is when the work that the next report will have to repeat began."""
-    project, suspects = lock.project, [issue.item for issue in findings.suspects]
-    stamp = Stamp(state.counts.labelled, state.now, state.classes.live)
-    ids = dict(zip(suspects, pool.read_ids(project, suspects), strict=True))
-    values = {
-        "report": encode(StoredReport(stamp, findings, ids)),
-        "map": encode(
-            StoredMap(stamp, points, findings.areas, pool.read_ids(project, points.items))
-        ),
-        "layers": layers,
-    }
-    now = project.store.now()
-    rested_at = now + REST * (now - started)
-    plans.publish(lock, "reported", stamp.version, values, report_rested_at=rested_at)
+    stored = StoredMap(_stamp(state), points, areas, pool.read_ids(lock.project, points.items))
+    _publish(lock, state, {"map": encode(stored), "layers": layers}, started)
 
 
-def read_projection(project: ProjectStore, space: str) -> Projection | None:
-    """The projection of this feature space, if it has been drawn."""
-    if packed := project.redis.get(project.key("atlas")):
-        drawn_for, projection = decode(packed, type=tuple[str, msgspec.Raw])
-        if drawn_for == space:
-            return decode(projection, type=Projection)
+def _stamp(state: ProjectState) -> Stamp:
+    return Stamp(state.counts.labelled, state.now, state.classes.live)
+
+
+def _publish(lock: Lock, state: ProjectState, values: dict[str, bytes], started: int) -> None:
+    """`started` is when the work that the next run will have to repeat began."""
+    now = lock.project.store.now()
+    rest = {f"{lock.name}_rested_at": now + REST * (now - started)}
+    plans.publish(lock, COUNTERS[lock.name], state.counts.labelled, values, **rest)
+
+
+def _publish_aside(
+    lock: Lock, state: ProjectState, values: dict[str, bytes], /, **fields: int
+) -> None:
+    counter = COUNTERS[lock.name]
+    plans.publish(lock, counter, getattr(state.counts, counter), values, **fields)
+
+
+def remember(lock: Lock, state: ProjectState, fitted: Fitted, space: str) -> None:
+    _publish_aside(lock, state, {KEYS[type(fitted)]: encode((space, fitted))})
+
+
+def recall(project: ProjectStore, kind: type[Fitted], space: str) -> Fitted | None:
+    """What was fitted for this feature space, if anything was."""
+    if packed := project.redis.get(project.key(KEYS[kind])):
+        fitted_for, fitted = decode(packed, type=tuple[str, msgspec.Raw])
+        if fitted_for == space:
+            return decode(fitted, type=kind)
     return None
-
-
-def save_projection(lock: Lock, state: ProjectState, space: str, projection: Projection) -> None:
-    plans.publish(lock, "reported", state.counts.reported, {"atlas": encode((space, projection))})
 
 
 def read_report(project: ProjectStore) -> StoredReport | None:

@@ -29,7 +29,7 @@ Wait = Annotated[
 @router.get("/v1/projects/{project}/report")
 async def get_report(access: ManagerOf, wait: Wait = PATIENCE) -> Report:
     """Each labeler's accuracy and areas, their agreement, and the labels that may be wrong."""
-    await _refresh(access, wait)
+    await _refresh(access, "report", wait)
     return await run_in_threadpool(reports.read_report, access.project, access.state)
 
 
@@ -41,13 +41,13 @@ async def get_map(
     member = None
     if labeler is not None:
         member = await run_in_threadpool(access.labeler, labeler)
-    await _refresh(access, wait)
+    await _refresh(access, "map", wait)
     return await run_in_threadpool(reports.read_map, access.project, access.state, member)
 
 
-async def _refresh(access: ProjectAccess, seconds: float) -> None:
+async def _refresh(access: ProjectAccess, task: str, seconds: float) -> None:
     deadline, pause = time.monotonic() + seconds, FIRST_PAUSE
-    while await run_in_threadpool(reports.request, access.project, access.state, seconds > 0):
+    while await run_in_threadpool(reports.request, access.project, task, access.state, seconds > 0):
         if time.monotonic() + pause > deadline:
             return
         await asyncio.sleep(pause)

@@ -13,7 +13,7 @@ from whoknows.learning.consensus import fit_consensus
 from whoknows.learning.plan import Plan, State
 from whoknows.learning.snapshot import Snapshot
 from whoknows.learning.strategies import get_strategy
-from whoknows.learning.strategies.crowd import CROWD
+from whoknows.learning.strategies.crowd.strategy import Memory
 from whoknows.store import labels, members, models, plans, projects, summary
 from whoknows.store.projects import ProjectState
 from whoknows.store.summary import Summary
@@ -64,12 +64,14 @@ def _plan(mirror: Mirror, state: ProjectState, snapshot: Snapshot, space: str) -
     strategy = get_strategy(state.config.strategy)
     demands = plans.demands(mirror.project, _asking(snapshot), snapshot.n_items)
     plan = strategy.plan(snapshot, demands, previous)
-    if strategy is not CROWD:
+    if isinstance(plan.memory, Memory):
+        mirror.last_consensus = plan.memory.consensus
+    else:
         # The others judge no labeler, and `flagged` means the same under all.
         mirror.last_consensus = fit_consensus(snapshot, mirror.last_consensus if previous else None)
         flagged = mirror.last_consensus.flagged[: snapshot.n_labelers]
         plan = replace(plan, flagged=frozenset(np.flatnonzero(flagged).tolist()))
-    mirror.last_plan = made_for, plan
+    mirror.last_plan, mirror.planned_at = (made_for, plan), state.counts.moment
     return plan
 
 

@@ -1,17 +1,17 @@
--- Asks for a report on the last plan's labels, unless there is one or one is on its way.
--- args: awaited (the version that a caller waits for, or 0 from one who only polls). A poll leaves
---       the workers their rest. For a caller who waits, a report on older labels would be wasted.
--- Returns the version that the stored report reflects, and 1 if the last attempt failed.
+-- Asks for a report or a map on the last plan's labels, unless there is one or one is on its way.
+-- args: task ('report' or 'map'), counter (the field with the version that it last reflected),
+--       awaited (the version that a caller waits for, or 0 from one who only polls). A poll leaves
+--       the workers their rest. For a caller who waits, one on older labels would be wasted.
+-- Returns the version that the stored one reflects, and 1 if the last attempt failed.
 --include work
 
 require_project()
-local awaited, labelled = args.awaited, number('labelled')
-local wanted = number('reported') < awaited and awaited <= labelled
-if awaited == 0 then
-  wanted = number('reported') < labelled and NOW >= number('report_rested_at')
-end
-if wanted and not due.report() then
-  call('HSET', PROJECT, 'report_wanted', labelled)
+local task, awaited = args.task, args.awaited
+local made, labelled = number(args.counter), number('labelled')
+local wanted = made < awaited and awaited <= labelled
+if awaited == 0 then wanted = made < labelled and NOW >= number(task .. '_rested_at') end
+if wanted and not due[task]() then
+  call('HSET', PROJECT, task .. '_wanted', labelled)
   dispatch()
 end
-return { number('reported'), call('HEXISTS', PROJECT, 'error:report') }
+return { made, call('HEXISTS', PROJECT, 'error:' .. task) }

@@ -20,6 +20,7 @@ local due = {
   end,
   deliver = function() return #ready_webhooks() > 0 end,
   report = function() return number('reported') < number('report_wanted') end,
+  map = function() return number('mapped') < number('map_wanted') end,
   verify = function()
     return number('featured') > 0 and number('items') - number('featured') <= UNFEATURED
       and call('ZCOUNT', key('guesses'), '-inf', NOW) > 0
