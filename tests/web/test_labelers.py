@@ -26,6 +26,7 @@ def project(quiet, make_project, tmp_path):
 def report(quiet, project, page):
     quiet.learn(project)
     eventually(lambda: not project.report(wait=0).stale or quiet.run("report", project))
+    eventually(lambda: not project.map(wait=0).stale or quiet.run("map", project))
     come_back(page)
 
 
