@@ -109,7 +109,7 @@ def _pretrained(
 def _fit(mirror: Mirror, state: ProjectState, embeddings: Embeddings | None) -> Choice:
     n_items, seed, packed = state.counts.items, settings_of(state).seed, b""
     if state.item_schema.kind != "address":
-        chosen = sample_indices(n_items, seed)
+        chosen = sample_indices(n_items, seed, len(state.item_schema.columns))
         sample = pool.read(mirror.project, chosen.tolist())
         if embeddings:
             packed = dump_space(fit_pretrained(sample, embeddings.encoded(chosen), seed))

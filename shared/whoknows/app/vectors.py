@@ -12,6 +12,7 @@ from whoknows.app.blobs import blobs_of
 from whoknows.app.embeddings import Embeddings
 from whoknows.features import FeatureSpace, load_space
 from whoknows.features.pretrained import PretrainedSpace, is_same_model
+from whoknows.features.table import TableSpace, rows_at_once
 from whoknows.learning.arrays import Floats
 from whoknows.store import models, pool
 from whoknows.store.connection import ProjectStore
@@ -63,8 +64,9 @@ class Vectors:
 
     def _fill(self, space: FeatureSpace, n_items: int) -> None:
         """Processes that do this at once write the same rows, so they need no lock."""
+        block = min(BLOCK, rows_at_once(space.width)) if isinstance(space, TableSpace) else BLOCK
         while (start := self._filled()) < n_items:
-            stop = min((start // BLOCK + 1) * BLOCK, n_items)
+            stop = min((start // block + 1) * block, n_items)
             rows = np.ascontiguousarray(self._block(space, start, stop))
             self._file.seek(ROWS_AT + start * rows[0].nbytes)
             self._file.write(rows.data)

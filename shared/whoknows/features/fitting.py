@@ -15,7 +15,7 @@ from whoknows.features.encoders import load_encoder
 from whoknows.features.images import fit_images
 from whoknows.features.pretrained import Encoded, fit_pretrained
 from whoknows.features.space import FeatureSpace, Field, LoadImage, Matrix, thin
-from whoknows.features.table import fit_table
+from whoknows.features.table import fit_table, rows_at_once
 from whoknows.features.text import fit_text
 
 log = logging.getLogger(__name__)
@@ -25,9 +25,9 @@ SCALE_SAMPLE: Final = 256  # Enough where only a mean and a spread are fitted.
 BLOCK: Final = 8_192
 
 
-def sample_indices(n_items: int, seed: int) -> NDArray[np.intp]:
-    """The items of a pool to fit on, in ascending order."""
-    return thin(n_items, SAMPLE, seed)
+def sample_indices(n_items: int, seed: int, width: int = 0) -> NDArray[np.intp]:
+    """The items of a pool to fit on, in ascending order. `width` counts a table's columns."""
+    return thin(n_items, min(SAMPLE, rows_at_once(width)), seed)
 
 
 def needs_refit(fitted_on: int, n_items: int, space: FeatureSpace | None = None) -> bool:
@@ -62,7 +62,7 @@ def featurize(
     load_image: LoadImage | None = None,
 ) -> tuple[FeatureSpace, Matrix]:
     """The space and the vectors that workers make of the same pool with the same settings."""
-    chosen = sample_indices(len(items), seed)
+    chosen = sample_indices(len(items), seed, len(items[0].features or ()) if items else 0)
     sample, space = [items[index] for index in chosen], None
     if encoded := _encode(items, seed, encoder, load_image):
         space = fit_pretrained(sample, encoded._replace(rows=encoded.rows[chosen]), seed)

@@ -10,11 +10,17 @@ from whoknows.features.space import Matrix
 
 Hashes = NDArray[np.uint64]
 
+_EMPTY = blake2b(digest_size=8)
+
 
 def hash_strings(strings: Iterable[str]) -> Hashes:
     """Hashes that, unlike `hash`, are the same in every process."""
-    encoded = (string.encode(errors="surrogatepass") for string in strings)
-    return np.frombuffer(b"".join(blake2b(data, digest_size=8).digest() for data in encoded), "<u8")
+    digests = []
+    for string in strings:
+        state = _EMPTY.copy()  # Faster than setting one up.
+        state.update(string.encode("utf-8", "surrogatepass"))
+        digests.append(state.digest())
+    return np.frombuffer(b"".join(digests), "<u8")
 
 
 def mix(values: Hashes) -> Hashes:

@@ -2,10 +2,12 @@
 
 import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from heapq import nlargest
 from itertools import chain
+from operator import itemgetter
 from typing import ClassVar, Final
 
 import numpy as np
@@ -21,8 +23,10 @@ Category = tuple[int, str]
 """A column and a value in it."""
 
 NUMBER: Final = re.compile(r"[-+]?(\d+(\.\d*)?|\.\d+)(e[-+]?\d+)?")
+TRUTHS: Final = {"false": 0.0, "true": 1.0}
 
-FIT_CELLS: Final = 4_000_000  # About a second of fitting, however wide the table is.
+CELLS: Final = 500_000  # Those held at once. As Python objects they take 15 to 35 MB.
+FEWEST_ROWS: Final = 400  # Enough to know a deviation to within 4%.
 CATEGORIES: Final = 256  # The commonest get a dimension each...
 SPARE_DIMS: Final = 32  # ...and the rare and the new share these.
 LARGEST: Final = 1e300  # Differences of such numbers are still finite.
@@ -64,7 +68,7 @@ class TableSpace:
     def dims(self) -> int:
         return len(self._numeric) + len(self.blanks) + len(self.categories) + self._spare_dims
 
-    @property
+    @cached_property
     def _numeric(self) -> NDArray[np.intp]:
         return np.flatnonzero(self.deviation)
 
@@ -73,89 +77,106 @@ class TableSpace:
         return SPARE_DIMS if self.categories or len(self._numeric) < self.width else 0
 
     def transform(self, items: Sequence[Item], load_image: LoadImage | None = None) -> Matrix:
-        numbers, places = _split(items, self.width)
-        for column in np.flatnonzero(self.deviation == 0).tolist():
-            for row in np.flatnonzero(~np.isnan(numbers[:, column])).tolist():
-                places.setdefault((column, str(numbers[row, column])), []).append(row)
+        rows, step = np.empty((len(items), self.dims), np.float32), rows_at_once(self.width)
+        for start in range(0, len(items), step):
+            rows[start : start + step] = self._transform(items[start : start + step])
+        return rows
 
-        dim_of = self._dim_of
+    def _transform(self, items: Sequence[Item]) -> Matrix:
+        numbers = np.full((self.width, len(items)), np.nan)
         one_hot = np.zeros((len(items), len(self.categories)), np.float32)
-        others = []
-        # Sorted, so that a row's sum is rounded the same whatever block it comes in.
-        for (column, value), rows in sorted(places.items()):
-            meaning = _meaning(value)
-            if (dim := dim_of.get((column, value), dim_of.get((column, meaning)))) is not None:
-                one_hot[rows, dim] = 1
-            elif isinstance(meaning, float) and self.deviation[column]:
-                numbers[rows, column] = meaning
-            else:
-                others.append((f"{column} {meaning}", rows))
+        spare = np.zeros((len(items), self._spare_dims), np.float32)
+        # Column by column, so that a row's sum is rounded the same whatever block it comes in.
+        for column, cells in enumerate(_columns(items, self.width)):
+            if self.deviation[column] and str not in set(map(type, cells)):
+                numbers[column] = np.array(cells, np.float64)
+                continue
+            places = {value: at for at, value in enumerate(dict.fromkeys(cells))}
+            place_of = np.fromiter(map(places.__getitem__, cells), np.intp, len(cells))
+            values, dims, hashed = self._read(column, list(places))
+            numbers[column] = values[place_of]
+            marked = np.flatnonzero(dims[place_of] >= 0)
+            one_hot[marked, dims[place_of[marked]]] = 1
+            if self._spare_dims:
+                spare += hashed[place_of]
 
         numeric = self._numeric
-        scores = _scores(numbers[:, numeric], self.mean[numeric], self.deviation[numeric])
-        parts = [scores, np.isnan(numbers[:, self.blanks]), one_hot]
-        if self._spare_dims:
-            parts.append(_hashed(len(items), others))
+        held = numbers[numeric].T.clip(-LARGEST, LARGEST)
+        scores = _scores(held, self.mean[numeric], self.deviation[numeric])
+        parts = [scores, np.isnan(numbers[self.blanks].T), one_hot, spare]
         return np.concatenate(parts, axis=1, dtype=np.float32) * np.float32(self.gain)
 
+    def _read(self, column: int, values: list[Cell]) -> tuple[Numbers, NDArray[np.intp], Matrix]:
+        """Each value as a number, as a category's dimension, or else as a spare direction."""
+        numbers, dims = np.full(len(values), np.nan), np.full(len(values), -1)
+        dim_of, has_numbers = self._dim_of[column], bool(self.deviation[column])
+        others, names = [], []
+        for at, value in enumerate(values):
+            if not isinstance(value, str):
+                if has_numbers or value is None or value != value:
+                    numbers[at] = value
+                    continue
+                value = str(float(value))
+            meaning = _meaning(value)
+            if value in dim_of or meaning in dim_of:
+                dims[at] = dim_of[value if value in dim_of else meaning]
+            elif has_numbers and isinstance(meaning, float):
+                numbers[at] = meaning
+            else:
+                others.append(at)
+                names.append(f"{column} {meaning}")
+        hashed = np.zeros((len(values), SPARE_DIMS), np.float32)
+        hashed[others] = directions(hash_strings(names), SPARE_DIMS)
+        return numbers, dims, hashed
+
     @cached_property
-    def _dim_of(self) -> dict[tuple[int, str | float], int]:
-        """Each category's dimension, by its exact spelling and, failing that, by its meaning."""
-        return {
-            (column, spell(value)): dim
-            for spell in (_meaning, str)
-            for dim, (column, value) in enumerate(self.categories)
-        }
+    def _dim_of(self) -> list[dict[str | float, int]]:
+        """Each column's dimensions, by a category's exact spelling or else by its meaning."""
+        columns: list[dict[str | float, int]] = [{} for _ in range(self.width)]
+        for spell in (_meaning, str):
+            for dim, (column, value) in enumerate(self.categories):
+                columns[column][spell(value)] = dim
+        return columns
+
+
+def rows_at_once(width: int) -> int:
+    """How many rows of a table are fitted on, or transformed together."""
+    return max(CELLS // max(width, 1), FEWEST_ROWS)
 
 
 def fit_table(sample: Sequence[Item], seed: int) -> TableSpace:
     width = len(sample[0].features or ())
-    sample = [sample[row] for row in thin(len(sample), FIT_CELLS // width, seed)]
-    numbers, places = _split(sample, width)
-    mean, deviation = np.array([_moments(column) for column in numbers.T]).T.copy()
-    counts = Counter({category: len(rows) for category, rows in places.items()})
-    return TableSpace(
-        mean=mean,
-        deviation=deviation,
-        blanks=np.flatnonzero(np.isnan(numbers).any(axis=0) & (deviation > 0)).tolist(),
-        # A value seen once is likely a name or a serial number.
-        categories=sorted(key for key, count in counts.most_common(CATEGORIES) if count > 1),
-        gain=min(1.0, (VARIANCE / width) ** 0.5),
-    )
+    sample = [sample[row] for row in thin(len(sample), rows_at_once(width), seed)]
+    mean, deviation, blanks = np.zeros(width), np.zeros(width), []
+    common: list[tuple[Category, int]] = []
+    for column, cells in enumerate(_columns(sample, width)):
+        if str in set(map(type, cells)):
+            counts = Counter(cells).items()
+            # A value seen once is likely a name or a serial number.
+            common += (((column, v), n) for v, n in counts if n > 1 and isinstance(v, str))
+            common = nlargest(CATEGORIES, common, key=itemgetter(1))
+            cells = [None if isinstance(cell, str) else cell for cell in cells]
+        numbers = np.array(cells, np.float64).clip(-LARGEST, LARGEST)
+        mean[column], deviation[column] = _moments(numbers)
+        if deviation[column] and np.isnan(numbers).any():
+            blanks.append(column)
+    categories = sorted(category for category, _ in common)
+    return TableSpace(mean, deviation, blanks, categories, min(1.0, (VARIANCE / width) ** 0.5))
 
 
-def _split(items: Sequence[Item], width: int) -> tuple[Numbers, dict[Category, list[int]]]:
-    """The numbers, with NaN for any other cell, and the rows in which each category stands."""
-    cells: list[Cell] = []
+def _columns(items: Sequence[Item], width: int) -> Iterator[Sequence[Cell]]:
     for item in items:
-        row = item.features or ()
-        if len(row) != width:
-            raise InvalidInput(f"item {item.id!r} has {len(row)} features; expected {width}")
-        cells += row
-    places: dict[Category, list[int]] = {}
-    if str in set(map(type, cells)):
-        for position, cell in enumerate(cells):
-            if isinstance(cell, str):
-                places.setdefault((position % width, cell), []).append(position // width)
-                cells[position] = None
-    numbers = np.array(cells, np.float64).reshape(len(items), width)
-    return numbers.clip(-LARGEST, LARGEST), places
+        if (found := len(item.features or ())) != width:
+            raise InvalidInput(f"item {item.id!r} has {found} features; expected {width}")
+    return zip(*(item.features or () for item in items), strict=True)
 
 
 def _meaning(value: str) -> str | float:
     """What stays the same when another tool reads a cell: "007" is 7, and "TRUE" is 1."""
     plain = value.strip().casefold()
-    if NUMBER.fullmatch(plain):
+    if not plain[:1].isalpha() and NUMBER.fullmatch(plain):
         return float(plain)
-    return {"false": 0.0, "true": 1.0}.get(plain, plain)
-
-
-def _hashed(n_items: int, categories: list[tuple[str, list[int]]]) -> Matrix:
-    spare = np.zeros((n_items, SPARE_DIMS), np.float32)
-    hashes = hash_strings(name for name, _ in categories)
-    for (_, rows), direction in zip(categories, directions(hashes, SPARE_DIMS), strict=True):
-        spare[rows] += direction
-    return spare
+    return TRUTHS.get(plain, plain)
 
 
 def _moments(column: Numbers) -> tuple[float, float]:

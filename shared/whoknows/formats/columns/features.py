@@ -121,8 +121,8 @@ def _cell_reader(name: str, kind: Kind, decimal: str | None) -> Callable[[Any], 
     @lru_cache(maxsize=256)  # Categories repeat, and so do small numbers.
     def read_word(word: str) -> Cell:
         if kind == "categories":
-            with suppress(InvalidInput):
-                if looks_numeric(word):
+            if not word[0].isalpha() and looks_numeric(word):
+                with suppress(InvalidInput):
                     return as_number(word, name, decimal)
         elif is_missing(word):
             return None
@@ -138,6 +138,8 @@ def _cell_reader(name: str, kind: Kind, decimal: str | None) -> Callable[[Any], 
     plain = decimal == "." and kind in ("numbers", "mixed")
 
     def read(cell: Any) -> Cell:
+        if kind == "categories" and cell.__class__ is str:
+            return read_word(cell) if (cell := cell.strip()) else None
         if plain and cell.__class__ is str and "_" not in cell:
             try:
                 if isfinite(number := float(cell)):
