@@ -4,6 +4,7 @@ import io
 
 import msgspec
 import numpy as np
+import pyarrow.json
 import pyarrow.parquet as pq
 import pytest
 from hypothesis import given
@@ -79,3 +80,15 @@ def test_packed_items_are_served_exported_removed_and_recognised(quiet, make_pro
         project.add_items(changed)
     project.remove_items(["doubles"])
     assert project.add_items(changed).added == 1
+
+
+@pytest.mark.parametrize("format", ["parquet", "jsonl"])
+def test_vectors_stand_in_their_own_columns_and_rows(make_project, format):
+    vectors = np.random.default_rng(0).random((120, 128))
+    rows = [{"features": row, "meta": {"n": n}} for n, row in enumerate(vectors.tolist())]
+    project = make_project([row | {"id": str(n), "text": "a"} for n, row in enumerate(rows)])
+    project.remove_items([str(n) for n in range(51)])
+    file = io.BytesIO(b"".join(project.export("labels", format)))
+    table = pq.read_table(file) if format == "parquet" else pyarrow.json.read_json(file)
+    assert table["n"].to_pylist() == list(range(51, 120))
+    assert np.array_equal([table[f"feature.feature{n}"] for n in range(128)], vectors[51:].T)

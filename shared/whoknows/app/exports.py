@@ -27,11 +27,13 @@ from whoknows.formats import (
     Table,
     labels_columns,
 )
+from whoknows.formats.table import WideBatch
 from whoknows.learning.plan import State
 from whoknows.schemas.common import SOURCE_NAMES, STATE_NAMES
 from whoknows.store import events, labels, members, pool
 from whoknows.store.connection import ProjectStore
 from whoknows.store.labels import SCALE, Packed
+from whoknows.store.packed_numbers import Numbers
 from whoknows.store.projects import ProjectState
 
 FORMATS = [*WRITERS, *TOOL_EXPORTS]
@@ -105,8 +107,15 @@ def labels_table(project: ProjectStore, state: ProjectState) -> Table:
             )
         ]
 
-    batches = (rows(items, packed) for _, items, packed in _labelled(project, state))
-    return Table(labels_columns(schema.shown, schema.columns, schema.meta), batches)
+    columns = labels_columns(schema.shown, schema.columns, schema.meta)
+    features_at = len(columns) - len(schema.columns) - len(schema.meta)
+    batches = (
+        rows(items, packed)
+        if numbers is None
+        else WideBatch(rows(items, packed), features_at, numbers)
+        for _, items, packed, numbers in _labelled(project, state, apart=True)
+    )
+    return Table(columns, batches)
 
 
 def answers_table(project: ProjectStore, state: ProjectState) -> Table:
@@ -120,7 +129,7 @@ def answers_table(project: ProjectStore, state: ProjectState) -> Table:
 def item_records(project: ProjectStore, state: ProjectState) -> Iterator[ItemRecord]:
     """Each item with its label and its answers, for other tools' files."""
     serializer, names = answers.AnswerSerializer(project, state), _class_names(state)
-    for indices, items, packed in _labelled(project, state):
+    for indices, items, packed, _ in _labelled(project, state):
         given = defaultdict(list)
         for answer in serializer.serialize(events.about(project, indices)):
             if not answer["undone"]:
@@ -141,11 +150,14 @@ def _class_names(state: ProjectState) -> list[str | None]:
 
 
 def _labelled(
-    project: ProjectStore, state: ProjectState
-) -> Iterator[tuple[list[int], list[Item], Packed]]:
+    project: ProjectStore, state: ProjectState, *, apart: bool = False
+) -> Iterator[tuple[list[int], list[Item], Packed, Numbers | None]]:
+    """With `apart`, long rows of numbers come as one array, and not in the items."""
     packed, start = labels.read(project, state), 0
     for records in pool.read_records(project, range(len(packed))):
-        part, items = packed[start : start + len(records)], pool.decode(records)
+        part = packed[start : start + len(records)]
         kept = np.flatnonzero(part["state"] != State.REMOVED)
-        yield (kept + start).tolist(), [items[at] for at in kept.tolist()], part[kept]
+        shown = [records[at] for at in kept.tolist()]
+        items, numbers = pool.decode_apart(shown) if apart else (pool.decode(shown), None)
+        yield (kept + start).tolist(), items, part[kept], numbers
         start += len(records)

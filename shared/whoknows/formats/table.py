@@ -5,12 +5,16 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from itertools import islice
 from tempfile import TemporaryFile
-from typing import IO, Any, Literal, NamedTuple
+from typing import IO, TYPE_CHECKING, Any, Literal, NamedTuple
 
 import msgspec
 
 from whoknows.domain.items import Item
 from whoknows.formats.reading import ForeignAnswer
+
+if TYPE_CHECKING:
+    import numpy as np
+    from numpy.typing import NDArray
 
 
 @dataclass(frozen=True)
@@ -22,11 +26,31 @@ class Column:
 
 
 @dataclass(frozen=True)
+class WideBatch:
+    """Rows whose run of numbers is kept apart, as one array. Iterating gives them whole."""
+
+    rows: Sequence[Sequence[Any]]
+    at: int
+    """The column at which the numbers belong."""
+    numbers: "NDArray[np.float64]"
+
+    def __len__(self) -> int:
+        return len(self.rows)
+
+    def __iter__(self) -> Iterator[Sequence[Any]]:
+        for row, numbers in zip(self.rows, self.numbers, strict=True):
+            yield (*row[: self.at], *numbers.tolist(), *row[self.at :])
+
+
+Batch = Sequence[Sequence[Any]] | WideBatch
+
+
+@dataclass(frozen=True)
 class Table:
     """Rows come in batches, so that no more than one batch is in memory."""
 
     columns: Sequence[Column]
-    batches: Iterable[Sequence[Sequence[Any]]]
+    batches: Iterable[Batch]
 
 
 def text_table(names: Sequence[str], rows: Iterator[Sequence[str | None]]) -> Table:

@@ -7,7 +7,12 @@ from typing import Final
 from whoknows.errors import InvalidInput
 from whoknows.formats.table import Table
 
-WRITERS: Final = {"csv": "delimited", "jsonl": "json_rows", "parquet": "parquet", "xlsx": "excel"}
+WRITERS: Final = {
+    "csv": "delimited",
+    "jsonl": "json_rows",
+    "parquet": "parquet_writer",
+    "xlsx": "excel_writer",
+}
 """From a format to the codec whose `write` makes it."""
 MEDIA_TYPES: Final = {
     "csv": "text/csv; charset=utf-8",

@@ -4,12 +4,14 @@ from collections.abc import Iterator, Sequence
 from zlib import crc32
 
 import msgspec
+import numpy as np
 from msgspec.structs import replace
 
 from whoknows.domain.items import Item
 from whoknows.errors import NotFound
 from whoknows.store import packed_numbers
 from whoknows.store.connection import ProjectStore, chunks
+from whoknows.store.packed_numbers import Numbers
 from whoknows.store.projects import ProjectState
 from whoknows.store.scripts import refusal
 
@@ -46,6 +48,14 @@ def decode(records: Sequence[bytes]) -> list[Item]:
     for at, packed in numbers.items():
         items[at] = replace(items[at], features=packed_numbers.unpack(packed).tolist())
     return items
+
+
+def decode_apart(records: Sequence[bytes]) -> tuple[list[Item], Numbers | None]:
+    """Where every item's features are packed, they come as one array and not in the items."""
+    texts, numbers = _split(records)
+    if not numbers or len(numbers) < len(records):
+        return decode(records), None
+    return _decoder.decode(texts), np.stack(list(map(packed_numbers.unpack, numbers.values())))
 
 
 def can_be_cut(record: bytes) -> bool:

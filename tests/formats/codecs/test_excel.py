@@ -4,11 +4,14 @@ from pathlib import Path
 
 import openpyxl
 import pytest
+from hypothesis import example, given
+from hypothesis import strategies as st
+from openpyxl.utils.escape import unescape
 
 from whoknows.domain.items import Item
 from whoknows.errors import InvalidInput, TooLarge
 from whoknows.formats import Column, Ledger, Table, write
-from whoknows.formats.codecs import excel
+from whoknows.formats.codecs import excel_writer
 
 
 def workbook(**sheets):
@@ -75,6 +78,18 @@ def test_what_excel_cannot_hold_fails_before_any_bytes(monkeypatch):
     columns = [Column("text", "text")]
     with pytest.raises(TooLarge, match="Row 3, column 'text'"):
         next(write("xlsx", Table(columns, [[["a"], ["a" * 32_768]]])))
-    monkeypatch.setattr(excel, "ROWS", 3)
+    monkeypatch.setattr(excel_writer, "ROWS", 3)
     with pytest.raises(TooLarge, match="only 3 rows"):
         next(write("xlsx", Table(columns, [[["a"]] * 3])))
+
+
+@given(st.text(min_size=1), st.floats(allow_nan=False, allow_infinity=False), st.booleans())
+@example(" <a>&amp;\r\n_x000D_ ", 1e-7, True)
+def test_every_cell_reads_back_as_it_was(text, number, flag):
+    table = Table(
+        [Column(name, "json") for name in "abcde"], [[[text, None, number, flag, 10**15]]]
+    )
+    sheet = openpyxl.load_workbook(io.BytesIO(b"".join(write("xlsx", table)))).active
+    first, *rest = (cell.value for cell in sheet[2])
+    assert (unescape(first), *rest) == (text, None, number, flag, "1000000000000000")
+    assert sheet.freeze_panes == "A2"

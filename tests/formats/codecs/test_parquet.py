@@ -76,3 +76,16 @@ def test_a_json_column_gets_the_type_that_all_its_batches_share():
     content = b"".join(write("parquet", Table(columns, [[[None, 1.5]], [], [[2.5, "a"]]])))
     table = pq.read_table(pa.BufferReader(content))
     assert table.to_pydict() == {"same": [None, 2.5], "mixed": ["1.5", '"a"']}
+
+
+def test_a_type_that_changes_in_a_later_row_group_loses_nothing():
+    columns = [Column(name, "json") for name in ("late", "mixed", "huge", "blank")]
+    batches = [[[None, 1.5, 1, None]]] * 40 + [[[True, "a", 2**63, None]]]
+    file = pq.ParquetFile(pa.BufferReader(b"".join(write("parquet", Table(columns, batches)))))
+    assert file.num_row_groups > 1
+    assert file.read().take([0, 40]).to_pydict() == {
+        "late": [None, True],
+        "mixed": ["1.5", '"a"'],
+        "huge": ["1", str(2**63)],
+        "blank": [None, None],
+    }

@@ -1,16 +1,12 @@
-"""Excel workbooks, read and written a row at a time."""
+"""Excel workbooks, read a row at a time."""
 
-import re
 import warnings
 from collections.abc import Iterator, Sequence
 from datetime import date, datetime, time, timedelta
-from tempfile import TemporaryFile
 from typing import Any, Final
 from zipfile import ZipFile
 
-import msgspec
 import openpyxl
-from openpyxl.cell import WriteOnlyCell
 from openpyxl.utils.escape import unescape
 
 from whoknows.errors import InvalidInput, TooLarge
@@ -19,16 +15,9 @@ from whoknows.formats.codecs.header import split_header, top_rows
 from whoknows.formats.names import listed
 from whoknows.formats.reading import OpenOption, Unclear
 from whoknows.formats.source import InputFile, Row, Sheet, reporting_damage
-from whoknows.formats.table import Table, contents
 
 # From Microsoft's "Excel specifications and limits".
 ROWS: Final = 1_048_576
-COLUMNS: Final = 16_384
-CELL_LENGTH: Final = 32_767
-_DIGITS: Final = 15
-
-_NOT_FOR_XML: Final = re.compile(r"[\x00-\x08\x0b-\x1f\ufffe\uffff]|_(?=x[0-9A-Fa-f]{4})")
-"""What a workbook spells as _xHHHH_ (ECMA-376, ST_Xstring), and the start of a look-alike."""
 
 
 def read(source: InputFile) -> Sheet:
@@ -91,43 +80,3 @@ def _value(cell: Any) -> Any:
     if isinstance(cell, datetime | date | time):
         return cell.isoformat().removesuffix("T00:00:00")
     return str(cell) if isinstance(cell, timedelta) else cell
-
-
-def write(table: Table) -> Iterator[bytes]:
-    names = [column.name for column in table.columns]
-    if len(names) > COLUMNS:
-        raise TooLarge(f"Excel holds {COLUMNS:,} columns, not {len(names):,}. Export as CSV.")
-    book = openpyxl.Workbook(write_only=True)
-    sheet = book.create_sheet("whoknows")
-    sheet.freeze_panes = "A2"
-    with TemporaryFile() as file:
-        try:
-            sheet.append([_cell(sheet, name, 1, name) for name in names])
-            for number, row in enumerate((row for batch in table.batches for row in batch), 2):
-                if number > ROWS:
-                    raise TooLarge(f"Excel holds only {ROWS:,} rows. Export as CSV or Parquet.")
-                sheet.append([_cell(sheet, v, number, n) for v, n in zip(row, names, strict=True)])
-        finally:
-            book.save(file)  # Only saving removes the temporary file that openpyxl writes to.
-        yield from contents(file)
-
-
-def _cell(sheet: Any, value: Any, row: int, column: str) -> Any:
-    if isinstance(value, float):
-        return _typed(sheet, repr(value), "n")  # openpyxl would round off the last digit.
-    if value is None or (isinstance(value, int) and abs(value) < 10**_DIGITS):
-        return value
-    text = value if isinstance(value, str) else msgspec.json.encode(value).decode()
-    text = _NOT_FOR_XML.sub(lambda found: f"_x{ord(found[0]):04X}_", text)
-    if len(text) > CELL_LENGTH // 2 and len(text.encode("utf-16-le")) // 2 > CELL_LENGTH:
-        raise TooLarge(
-            f"Row {row}, column {column!r:.60} is longer than the {CELL_LENGTH:,} characters "
-            "that an Excel cell holds. Export as CSV, JSON Lines or Parquet."
-        )
-    return _typed(sheet, text, "s") if text.startswith(("=", "#")) else text
-
-
-def _typed(sheet: Any, text: str, kind: str) -> Any:
-    cell = WriteOnlyCell(sheet, text)
-    cell.data_type = kind
-    return cell

@@ -1,10 +1,9 @@
-"""Parquet, read and written a batch at a time."""
+"""Parquet, read a batch at a time."""
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from datetime import datetime
 from decimal import Decimal
-from tempfile import TemporaryFile
 from typing import Any, Final
 
 import msgspec
@@ -15,17 +14,8 @@ from whoknows.domain.limits import COLUMNS
 from whoknows.errors import TooLarge
 from whoknows.formats.codecs.parquet_size import BATCH_BYTES, checked_size
 from whoknows.formats.source import InputFile, Row, Sheet, reporting_damage
-from whoknows.formats.table import Table, contents, spooled
 
 _BATCH_CELLS: Final = 100_000
-_TYPES: Final = {
-    "text": pa.string(),
-    "number": pa.float64(),
-    "integer": pa.int64(),
-    "boolean": pa.bool_(),
-    "json": pa.json_(),
-}
-_KINDS: Final = {str: "text", float: "number", int: "integer", bool: "boolean"}
 
 
 @contextmanager
@@ -136,39 +126,3 @@ def _plain_type(kind: Any) -> Any:
     if getattr(kind, "unit", None) != "ns":
         return kind
     return pa.duration("us") if pa.types.is_duration(kind) else pa.string()
-
-
-def write(table: Table) -> Iterator[bytes]:
-    """A `json` column whose values are all of one type gets that type, so pandas sees numbers."""
-    seen: dict[int, set[str]] = {a: set() for a, c in enumerate(table.columns) if c.kind == "json"}
-
-    def watched() -> Iterator[list[tuple[Any, ...]]]:
-        for batch in filter(None, table.batches):
-            columns = list(zip(*batch, strict=True))
-            for at, kinds in seen.items():
-                kinds.update(_kind(value) for value in columns[at] if value is not None)
-            yield columns
-
-    with spooled(watched()) as batches, TemporaryFile() as file:
-        kinds: list[str] = [column.kind for column in table.columns]
-        for at, found in seen.items():
-            kinds[at] = "json" if len(found) > 1 else next(iter(found), "text")
-        schema = pa.schema(
-            [(column.name, _TYPES[kind]) for column, kind in zip(table.columns, kinds, strict=True)]
-        )
-        with pq.ParquetWriter(file, schema) as writer:
-            for columns in batches:
-                writer.write_batch(pa.record_batch(list(map(_array, kinds, columns)), schema))
-        yield from contents(file)
-
-
-def _kind(value: Any) -> str:
-    if isinstance(value, int) and abs(value) >= 1 << 63:
-        return "json"
-    return _KINDS.get(type(value), "json")
-
-
-def _array(kind: str, values: Sequence[Any]) -> Any:
-    if kind == "json":
-        values = [None if v is None else msgspec.json.encode(v).decode() for v in values]
-    return pa.array(values, _TYPES[kind])
