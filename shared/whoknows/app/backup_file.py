@@ -18,7 +18,7 @@ from whoknows.errors import InvalidInput
 from whoknows.formats.expansion import allowance, check_expansion
 from whoknows.store.frames import EndFrame, Frame, damaged
 
-FORMAT: Final = 1
+FORMAT: Final = 2
 FRAME_BYTES: Final = 2 * limits.IMAGE_BYTES
 # Items shrink about as much at the lowest level, which is several times faster than the default.
 _LEVEL, _GZIP = 1, 16 + zlib.MAX_WBITS

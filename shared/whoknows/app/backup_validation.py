@@ -10,8 +10,9 @@ from whoknows.app import status
 from whoknows.app.imports import ImportJob
 from whoknows.domain import events, limits
 from whoknows.domain.invites import InviteRecord
+from whoknows.domain.questions import Codes
 from whoknows.schemas.audit import CURSOR
-from whoknows.store import frames, members, pool, predictions, webhooks
+from whoknows.store import frames, members, migration, pool, predictions, webhooks
 from whoknows.store.audit import Action
 from whoknows.store.backup import PASSING
 from whoknows.store.connection import ProjectStore, Store
@@ -43,7 +44,8 @@ def check(store: Store, read: Iterable[frames.Frame]) -> dict[str, ProjectState]
 
 
 def _state(project: ProjectStore, fields: dict[str, str]) -> ProjectState:
-    state = ProjectState(0, 0, 0, 0, fields)
+    migrated = migration.changed_fields(fields) if migration.is_due(fields) else {}
+    state = ProjectState(0, 0, 0, 0, fields | migrated)
     status.of(project, state)  # It parses the configuration, the counts and the summary.
     _require(not any(map(PASSING.fullmatch, fields)), "an unknown field")
     _require(0 <= state.counts.items <= limits.ITEMS, "too many items")
@@ -58,7 +60,10 @@ def _check_frame(frame: frames.Frame, state: ProjectState, seen: Counter[str]) -
             seen[name] += len(data)
         case frames.PredictionsFrame(model, data):
             seen[f"model {model}"] += len(data)
-            fits = seen[f"model {model}"] <= state.counts.items * predictions.LAYOUT.itemsize
+            fits = (
+                seen[f"model {model}"]
+                <= state.counts.items * predictions.layout(state.questions).itemsize
+            )
             _require(model in state.models and fits, "predictions without a model or an item")
         case frames.MembersFrame(rows):
             seen["members"] += len(rows)
@@ -72,8 +77,10 @@ def _check_frame(frame: frames.Frame, state: ProjectState, seen: Counter[str]) -
             seen["events"] += len(rows)
             for event in events.decode(rows):
                 _check_indices(state, getattr(event, "labeler", None), getattr(event, "item", None))
-                label = getattr(event, "label", -1)
-                _require(-1 <= label < len(state.config.classes), "an unknown class")
+                if isinstance(event, events.Answered):
+                    _check_codes(state, event.codes(len(state.questions)))
+                elif isinstance(event, events.Reviewed):
+                    _check_codes(state, state.questions.unpack(event.label))
         case frames.QueriesFrame(rows):
             for labeler, item, *_ in rows:
                 _check_indices(state, labeler, item)
@@ -96,6 +103,12 @@ def _check_frame(frame: frames.Frame, state: ProjectState, seen: Counter[str]) -
 def _check_indices(state: ProjectState, labeler: int | None, item: int | None) -> None:
     _require(labeler is None or 0 <= labeler < state.counts.members, "an unknown labeler")
     _require(item is None or 0 <= item < state.counts.items, "an unknown item")
+
+
+def _check_codes(state: ProjectState, codes: Codes) -> None:
+    for question, code in zip(state.questions, codes, strict=True):
+        fits = 0 <= code < question.n_codes if isinstance(code, int) else not question.has_consensus
+        _require(code is None or fits, "an unknown class")
 
 
 def _require(condition: object, cause: str) -> None:

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
+from functools import cache
 
 from msgspec.structs import replace
 
@@ -42,7 +43,7 @@ class ItemImport:
     def batches(self, items: Iterable[tuple[int, Item]], *, bare: bool = False) -> Iterator[Batch]:
         """The items, checked and as they would be stored. With `bare`, one may show nothing."""
         rows: Batch = []
-        weight = 0
+        weight, questions = 0, self.state.questions
         for number, item in items:
             try:
                 if bare and shows_nothing(item):
@@ -50,8 +51,13 @@ class ItemImport:
                 else:
                     check_item(item)
                     item = self.schema_builder.fit(item)
-                if item.label is not None:
-                    item = replace(item, label=str(self.state.classes.index(item.label)))
+                    questions.check_fields(item.fields)
+                if item.label is not None or item.labels is not None:
+                    item = replace(
+                        item, label=questions.known(item.label, item.labels), labels=None
+                    )
+                    if item.gold and item.label is None:
+                        raise InvalidInput("a gold item needs a label")
             except (InvalidInput, TooLarge) as error:
                 raise type(error)(f"{self.place(number)}: {error}") from None
             record = pool.to_record(item)
@@ -65,11 +71,11 @@ class ItemImport:
     def stored(self, ids: Sequence[str]) -> dict[str, tuple[int, Item]]:
         """The index and the item of each id that has one, with the class that its label is now."""
         indices = list(pool.indices_of(self.project, ids).values())
-        current = self.state.classes.current
+        as_of_now = cache(self.state.questions.as_of_now)
         return {
             item.id: (
                 at,
-                replace(item, label=str(current[int(item.label)])) if item.label else item,
+                replace(item, label=as_of_now(item.label)) if item.label else item,
             )
             for at, item in zip(indices, pool.read(self.project, indices), strict=True)
         }
@@ -149,5 +155,10 @@ def _items(new: Sequence[NewItem], columns: Sequence[str]) -> Iterator[tuple[int
             features = item.cells(columns)
         except InvalidInput as error:
             raise InvalidInput(f"items[{at}]: {error}") from None
-        shown = (item.id, item.text, features, item.image, item.audio)
-        yield at, Item(*shown, label=item.label, gold=item.gold, meta=item.meta or None)
+        shown = (item.id, item.text, features, item.image, item.audio, item.fields or None)
+        yield (
+            at,
+            Item(
+                *shown, label=item.label, labels=item.labels, gold=item.gold, meta=item.meta or None
+            ),
+        )

@@ -6,18 +6,19 @@ from collections.abc import Sequence
 import msgspec
 import numpy as np
 
-from whoknows.app import predictions, search
+from whoknows.app import predictions, results, search
 from whoknows.app.answers import AnswerSerializer
 from whoknows.app.blobs import blobs_of
 from whoknows.domain.events import Answered, Removed, Reopened, Reviewed
 from whoknows.domain.images import THUMBNAIL_TYPE, media_type
 from whoknows.domain.items import Item
+from whoknows.domain.questions import naming
 from whoknows.domain.units import moment
 from whoknows.learning.arrays import NONE, Bools, Ints
-from whoknows.learning.plan import State
+from whoknows.learning.plan import Source, State
 from whoknows.schemas.common import SOURCE_NAMES, STATE_NAMES
 from whoknows.schemas.items import Decision, ItemFilter, ItemPage, LabelledItem, ShownItem
-from whoknows.store import events, labels, pool, summary
+from whoknows.store import details, events, labels, pool, summary
 from whoknows.store.connection import ProjectStore
 from whoknows.store.labels import SCALE, Packed
 from whoknows.store.projects import ProjectState
@@ -45,7 +46,7 @@ def page(
     if is_sorted:
         indices = _by_confidence(packed, wanted.order == "most_confident")[indices]
         packed = packed[indices]
-    passing = np.flatnonzero(_passes(packed, state, wanted))
+    passing = np.flatnonzero(_passes(project, state, indices, packed, wanted))
     rest = passing[passing + span.start >= wanted.start]
 
     found = rest[: wanted.limit]
@@ -66,14 +67,21 @@ def _by_confidence(packed: Packed, falling: bool) -> Ints:
     return np.argsort(np.where(packed["label"] == NONE, SCALE + 1, confidence), kind="stable")
 
 
-def _passes(packed: Packed, state: ProjectState, wanted: ItemFilter) -> Bools:
+def _passes(
+    project: ProjectStore, state: ProjectState, indices: Ints, packed: Packed, wanted: ItemFilter
+) -> Bools:
     passes: Bools = packed["state"] != State.REMOVED
     if wanted.state is not None:
         passes = packed["state"] == STATE_NAMES.index(wanted.state)
     if wanted.source is not None:
         passes &= packed["source"] == SOURCE_NAMES.index(wanted.source)
     if wanted.label is not None:
-        passes &= packed["label"] == state.classes.index(wanted.label)
+        with naming("question"):
+            at = state.questions.place(wanted.question)
+        records = details.read(project, state, indices, packed)[at]
+        passes &= state.questions[at].holds(records, wanted.label) & (
+            records["source"] != Source.NONE
+        )
     if wanted.below is not None:
         passes &= (packed["label"] != NONE) & (packed["confidence"] < round(wanted.below * SCALE))
     return passes
@@ -106,10 +114,15 @@ def describe(
         elif isinstance(event, Answered) and event.labeler in flagged:
             doubted[event.item].add(serializer.member(event.labeler).id)
     predicted = predictions.about(project, state, indices)
+    found, lone = (
+        results.read(project, state, indices, packed, history),
+        state.questions.lone_choice,
+    )
     return [
         LabelledItem(
             item=shown(item),
-            label=state.classes.name(label),
+            label=lone and lone.classes.name(label),
+            labels=found.of(at, state.questions),
             confidence=None if label < 0 else confidence / SCALE,
             source=SOURCE_NAMES[source],
             state=STATE_NAMES[item_state],
@@ -120,8 +133,8 @@ def describe(
             predictions=predicted[index],
             flagged=sorted(doubted[index]),
         )
-        for index, item, (label, confidence, source, item_state, _) in zip(
-            indices, pool.read(project, indices), packed.tolist(), strict=True
+        for at, (index, item, (label, confidence, source, item_state, _)) in enumerate(
+            zip(indices, pool.read(project, indices), packed.tolist(), strict=True)
         )
     ]
 
@@ -131,4 +144,6 @@ def _decision(serializer: AnswerSerializer, event: ItemDecision) -> Decision:
     if not isinstance(event, Reviewed):
         return Decision(at=at, action="reopen" if isinstance(event, Reopened) else "remove")
     by = None if event.by is None else serializer.member(event.by).id
-    return Decision(at=at, action="review", label=serializer.state.classes.name(event.label), by=by)
+    return Decision(
+        at=at, action="review", by=by, **results.decided(serializer.state.questions, event.label)
+    )

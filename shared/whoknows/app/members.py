@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from whoknows.app import review
+from whoknows.app import results, review
 from whoknows.app.access import ProjectAccess
 from whoknows.app.items import shown
 from whoknows.app.status import settings_of
@@ -11,7 +11,8 @@ from whoknows.domain.units import from_millionths, to_millionths
 from whoknows.errors import Conflict, InvalidInput
 from whoknows.schemas.members import KnowledgeBase, Me, Member, MemberChange, MemberToken, NewMember
 from whoknows.schemas.queries import PracticeItem
-from whoknows.store import members, pool, summary
+from whoknows.schemas.questions import ShownQuestion
+from whoknows.store import events, members, pool, summary
 from whoknows.store.connection import ProjectStore
 
 
@@ -102,8 +103,22 @@ def erase_name(access: ProjectAccess, id: str) -> Member:
     return describe(access, [member.index])[0]
 
 
-def knowledge_base(access: ProjectAccess, id: str, start: int, limit: int) -> KnowledgeBase:
-    plus, minus = members.knowledge_base(access.project, access.labeler(id), start, limit)
+def knowledge_base(
+    access: ProjectAccess, id: str, start: int, limit: int, question: str | None
+) -> KnowledgeBase:
+    project, member, questions = access.project, access.labeler(id), access.state.questions
+    if question is None:
+        plus, minus = members.knowledge_base(project, member, start, limit)
+    else:
+        at, pairs = (
+            questions.place(question),
+            [(member.index, item) for item in members.answered(project, member)],
+        )
+        answers = events.standing_answers(project, pairs).values()
+        sure = {answer.item: answer.responses(len(questions))[at].sure for answer in answers}
+        plus, minus = (
+            [i for i in sure if sure[i] == side][start:][:limit] for side in (True, False)
+        )
     return KnowledgeBase(
         b_plus=pool.read_ids(access.project, plus),
         b_minus=pool.read_ids(access.project, minus),
@@ -115,6 +130,7 @@ def me(access: ProjectAccess) -> Me:
     project, state, member = access
     assert member is not None
     assert member.role != "model"
+    settings = settings_of(state)
     return Me(
         id=member.id,
         name=member.name,
@@ -126,10 +142,12 @@ def me(access: ProjectAccess) -> Me:
         project_name=state.config.name,
         version=state.labeling_version,
         guidelines=state.config.guidelines,
+        markdown=settings.markdown,
+        questions=[ShownQuestion.of(question) for question in state.questions],
         classes=state.classes.names,
         descriptions=state.classes.descriptions,
         columns=state.item_schema.columns,
-        doubt=settings_of(state).doubt,
+        doubt=settings.doubt,
         practice=len(_practice_items(access)),
         platform=member.agreed.platform,
         max_answers=member.agreed.max_answers,
@@ -140,7 +158,7 @@ def me(access: ProjectAccess) -> Me:
 def practice(access: ProjectAccess) -> list[PracticeItem]:
     project, state, _ = access
     return [
-        PracticeItem(item=shown(item), label=state.classes.name(int(item.label)) or "")
+        PracticeItem(item=shown(item), **results.decided(state.questions, item.label))
         for item in pool.read(project, _practice_items(access))
         if item.label is not None
     ]

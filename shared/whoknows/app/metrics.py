@@ -45,7 +45,6 @@ def _bounds(accuracy: Interval | None) -> dict[str, float]:
 
 
 def _plan_age(state: ProjectState) -> float:
-    """A plan that is due only since an earlier release made the last one has no such change."""
     counts = state.counts
     return (state.now - counts.outdated_at) / 1000 if counts.planned < counts.version else 0
 

@@ -70,13 +70,17 @@ def report(project: ProjectStore, state: ProjectState) -> PayReport:
 
 def _work(project: ProjectStore, state: ProjectState) -> defaultdict[int, _Work]:
     """From the log, so that every figure is of one instant. An undone answer still took time."""
-    known, is_gold = labels.unpack_known(pool.read_known(project, 0, state.counts.items))
+    _, is_gold = labels.unpack_known(pool.read_known(project, 0, state.counts.items))
+    truth, questions = (
+        labels.given_at(project, state, is_gold.nonzero()[0].tolist()),
+        state.questions,
+    )
     work: defaultdict[int, _Work] = defaultdict(_Work)
     standing: dict[int, tuple[int, bool, bool]] = {}
     for event in chain.from_iterable(events.read(project, 0, state.counts.position)):
         if isinstance(event, Answered) and event.purpose != Purpose.IMPORTED:
-            gold, name = bool(is_gold[event.item]), state.classes.name
-            right = gold and name(event.label) == name(int(known[event.item]))
+            gold = event.item in truth
+            right = gold and questions.are_right(event.codes(len(questions)), truth[event.item])
             sign, standing[event.ordinal] = 1, (event.price, gold, right)
             work[event.labeler].seconds += min(event.seconds or 0, LONGEST_SECONDS)
         elif isinstance(event, Undone) and event.ordinal in standing:

@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 from math import isnan
 
+from whoknows.learning.arrays import NONE
 from whoknows.schemas.predictions import PredictionRecord
 from whoknows.store import members, predictions
 from whoknows.store.connection import ProjectStore
@@ -15,14 +16,17 @@ def about(
 ) -> defaultdict[int, list[PredictionRecord]]:
     found = defaultdict(list)
     for model in members.read(project, list(state.models)):
-        said = predictions.read_at(project, state, model.index, items)
-        for item, label, confidence in zip(items, *said, strict=True):
-            if name := state.classes.name(label):
-                # By way of its shortest text, or a float32's 0.9 would read 0.899999976.
-                stated = None if isnan(confidence) else float(str(confidence))
-                found[item].append(
-                    PredictionRecord(
-                        model=model.id, label=name, confidence=stated, excluded=model.excluded
+        for at, said in predictions.read_at(project, state, model.index, items).items():
+            question = state.questions[at]
+            for item, code, confidence in zip(items, *said, strict=True):
+                if code != NONE:
+                    record = PredictionRecord(
+                        model=model.id,
+                        question=question.name,
+                        label=question.show(int(code)),
+                        # By way of its shortest text, or a float32's 0.9 would read 0.899999976.
+                        confidence=None if isnan(confidence) else float(str(confidence)),
+                        excluded=model.excluded,
                     )
-                )
+                    found[item].append(record)
     return found

@@ -9,8 +9,10 @@ from msgspec.structs import replace
 from whoknows.app import status
 from whoknows.app.blobs import blobs_of
 from whoknows.domain.classes import Class, Classes
+from whoknows.domain.questions import LABEL, Choice, Questions, naming
+from whoknows.domain.questions.base import ClassQuestion
 from whoknows.errors import Conflict, InvalidInput
-from whoknows.learning.strategies import check_strategy
+from whoknows.learning.strategies import DEFAULT_STRATEGY, check_strategy
 from whoknows.schemas.common import validated
 from whoknows.schemas.projects import (
     ClassChange,
@@ -20,17 +22,23 @@ from whoknows.schemas.projects import (
     ProjectStatus,
 )
 from whoknows.store import projects
+from whoknows.store.config import Config
 from whoknows.store.connection import ProjectStore, Store
-from whoknows.store.projects import Config
+from whoknows.store.projects import ProjectState
 from whoknows.store.scripts import ChangedMeanwhile, NoSuchProject
 
 
 def create(store: Store, new: NewProject) -> ProjectStatus:
-    classes = Classes([Class(name) for name in new.classes or ()])
-    for name, description in new.descriptions.items():
-        classes = Classes(classes.changing(name, None, description))
+    if new.questions:
+        only_texts = all(question.kind == "text" for question in new.questions)
+        questions = [q.build(required=only_texts or q.kind != "text") for q in new.questions]
+    else:
+        classes = Classes([Class(name) for name in new.classes or ()])
+        for name, description in new.descriptions.items():
+            classes = Classes(classes.changing(name, None, description))
+        questions = [Choice(name=LABEL, entries=classes.entries)]
     project = store.project(secrets.token_hex(6))
-    config = Config(new.name, new.strategy, new.guidelines, classes.entries, dict(new.settings))
+    config = Config(new.name, new.strategy, new.guidelines, questions, dict(new.settings))
     projects.write_config(project, None, _checked(config))
     return status.read(project)
 
@@ -38,7 +46,8 @@ def create(store: Store, new: NewProject) -> ProjectStatus:
 def change(project: ProjectStore, wanted: ProjectChange) -> ProjectStatus:
     plain = wanted.model_dump(exclude_none=True, exclude={"settings", "was"})
 
-    def edit(old: Config) -> Config:
+    def edit(state: ProjectState) -> Config:
+        old = state.config
         stored = {name: getattr(old, name) for name in ("name", "strategy", "guidelines", "paused")}
         stored |= dict(ProjectSettings.model_validate(old.settings))
         for name, was in wanted.was.items():
@@ -57,7 +66,7 @@ def change_class(project: ProjectStore, wanted: ClassChange) -> ProjectStatus:
             _require_seen("description", stored, wanted.was, wanted.description)
         return classes.changing(wanted.name, wanted.rename_to, wanted.description)
 
-    return change_classes(project, edit)
+    return change_classes(project, wanted.question, edit)
 
 
 def _require_seen(field: str, stored: object, was: object, wanted: object) -> None:
@@ -66,8 +75,23 @@ def _require_seen(field: str, stored: object, was: object, wanted: object) -> No
         raise Conflict(f"{field}: somebody else has changed this meanwhile")
 
 
-def change_classes(project: ProjectStore, edit: Callable[[Classes], list[Class]]) -> ProjectStatus:
-    return _edit(project, lambda old: replace(old, classes=edit(Classes(old.classes))))
+def change_classes(
+    project: ProjectStore, name: str | None, change: Callable[[Classes], list[Class]]
+) -> ProjectStatus:
+    """Of the question with this name, or of the only one."""
+
+    def edit(state: ProjectState) -> Config:
+        questions = list(state.questions)
+        with naming("question"):
+            question = questions[at := state.questions.place(name)]
+            if not isinstance(question, ClassQuestion):
+                raise InvalidInput(f"{question.name!r} is a {question.kind}, which has no classes")
+        entries = change(question.classes)
+        former = question.classes.ended_by(entries, state.classes_at, state.now)
+        questions[at] = replace(question, entries=entries, former=former)
+        return replace(state.config, questions=questions)
+
+    return _edit(project, edit)
 
 
 def delete(project: ProjectStore) -> None:
@@ -81,15 +105,21 @@ def clear_remains(project: ProjectStore, restore_token: str = "") -> None:
             delete(project)
 
 
-def _edit(project: ProjectStore, edit: Callable[[Config], Config]) -> ProjectStatus:
+def _edit(project: ProjectStore, edit: Callable[[ProjectState], Config]) -> ProjectStatus:
     """Replace the configuration, starting over whenever somebody else was quicker."""
     while True:
         state = projects.read(project)
         with suppress(ChangedMeanwhile):
-            projects.write_config(project, state, _checked(edit(state.config)))
+            projects.write_config(project, state, _checked(edit(state)))
             return status.read(project)
 
 
 def _checked(config: Config) -> Config:
     check_strategy(config.strategy)
+    (questions := Questions(config.questions)).check()
+    if config.strategy != DEFAULT_STRATEGY and not questions.lone_choice:
+        raise InvalidInput(
+            f"strategy: {config.strategy} is one of the paper's, which take one question of the "
+            f"kind choice; use {DEFAULT_STRATEGY}"
+        )
     return replace(config, settings=dict(validated(ProjectSettings, config.settings, "settings")))

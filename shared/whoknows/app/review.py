@@ -6,10 +6,12 @@ from contextlib import suppress
 import numpy as np
 from msgspec.structs import replace
 
-from whoknows.app import items
+from whoknows.app import items, results
 from whoknows.app.access import ProjectAccess
 from whoknows.app.removal import remove_files
+from whoknows.domain.classes import classes_seen
 from whoknows.domain.events import Excluded, Removed, Reopened, Reviewed
+from whoknows.domain.questions import Questions
 from whoknows.errors import Conflict, InvalidInput
 from whoknows.learning.plan import State
 from whoknows.schemas.items import Claim, ItemPage, LabelledItem, Review
@@ -66,17 +68,36 @@ def _shown(access: ProjectAccess, indices: list[int], packed: Packed) -> list[La
 def review(access: ProjectAccess, wanted: Review) -> None:
     project, state, member = access
     (index,) = pool.find(project, state, [wanted.item])
-    label = projects.class_meant(project, state, wanted.label or "", wanted.version)
+    label = _decided(state.questions, wanted)
     _decide(access, Reviewed(AT, index, label, member.index if member else None), wanted.seen)
+
+
+def _decided(questions: Questions, wanted: Review) -> int | str:
+    seen = classes_seen(wanted.version)
+    if (wanted.label is None) == (wanted.labels is None):
+        raise InvalidInput("give label, or labels by question")
+    if wanted.labels is not None:
+        codes = questions.read(wanted.labels, "labels", lambda q, value: q.read(value, seen))
+    elif len(questions) == 1:
+        codes = [questions[0].read(questions[0].parse(wanted.label), seen)]
+    else:
+        raise InvalidInput("label: the project has several questions; give labels, by question")
+    for question, code in zip(questions, codes, strict=True):
+        if code is None and question.required:
+            raise InvalidInput(f"labels.{question.name}: it is missing")
+    packed = questions.pack(codes)
+    return int(packed) if questions.lone_choice else packed
 
 
 def reopen(access: ProjectAccess, ids: Sequence[str], seen: int | None) -> None:
     project, state, _ = access
     indices = pool.find(project, state, ids)
-    decided = labels.are_reviewed(project, indices)
-    for item, reviewed in zip(pool.read(project, indices), decided, strict=True):
-        if item.label is not None and not reviewed:
-            raise Conflict(f"item {item.id!r:.80} came with its label; review it to correct that")
+    reviewed, given = (
+        find(project, state, indices) for find in (labels.read_reviewed, labels.given_at)
+    )
+    for id, index in zip(ids, indices, strict=True):
+        if index in given and index not in reviewed and state.questions.are_whole(given[index]):
+            raise Conflict(f"item {id!r:.80} came with its label; review it to correct that")
     reopenings = [Reopened(AT, index) for index in indices]
     if seen is None:
         return events.decide(project, reopenings)
@@ -116,8 +137,8 @@ def _overtaken(access: ProjectAccess, last: items.ItemDecision) -> str:
     who = "the operator"
     if last.by is not None:
         who = f"the reviewer {members.read(access.project, [last.by])[0].id}"
-    label = projects.read(access.project).classes.name(last.label)
-    return f"{who} decided on {label!r} meanwhile, and that stands"
+    label = results.decided(projects.read(access.project).questions, last.label)["label"]
+    return f"{who} decided{f' on {label!r}' if label else ''} meanwhile, and that stands"
 
 
 def remove(project: ProjectStore, state: ProjectState, ids: Sequence[str]) -> None:

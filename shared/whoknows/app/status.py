@@ -11,6 +11,7 @@ from whoknows.domain.state import Situation, decide
 from whoknows.domain.units import from_millionths, moment
 from whoknows.learning.settings import LearningSettings
 from whoknows.schemas.projects import ProjectSettings, ProjectStatus
+from whoknows.schemas.questions import QuestionStatus
 from whoknows.store import metrics, projects, summary
 from whoknows.store.connection import ProjectStore, Store
 from whoknows.store.projects import ProjectState
@@ -79,12 +80,14 @@ def of(project: ProjectStore, state: ProjectState) -> ProjectStatus:
         name=state.config.name,
         created_at=moment(counts.created_at),
         strategy=state.config.strategy,
+        questions=[QuestionStatus.of(question) for question in state.questions],
         classes=state.classes.names,
         descriptions=state.classes.descriptions,
         guidelines=state.config.guidelines,
         version=state.labeling_version,
         settings=settings,
         columns=state.item_schema.columns,
+        fields=state.item_schema.fields,
         paused=state.config.paused,
         state=stage.state,
         next_step=stage.next_step,

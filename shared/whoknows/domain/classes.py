@@ -27,6 +27,11 @@ class FormerName(Struct, frozen=True, array_like=True):
     """In ms."""
 
 
+def classes_seen(version: str | None) -> int | None:
+    """The classes' part of the `version` that a labeler or a reviewer sends back."""
+    return int(version.partition(".")[0]) if version else None
+
+
 def identity(name: str) -> str:
     """Names that differ only in case are one class, but for single letters, as in handwriting."""
     return name if len(name) == 1 else name.casefold()
@@ -48,6 +53,14 @@ class Classes:
     def descriptions(self) -> dict[str, str]:
         live = (self.entries[index] for index in self.live)
         return {entry.name: entry.description for entry in live if entry.description}
+
+    @cached_property
+    def parts(self) -> dict[int, list[int]]:
+        """For each live class, the indices that count as it."""
+        parts: dict[int, list[int]] = {index: [] for index in self.live}
+        for index, now in enumerate(self.current):
+            parts[now].append(index)
+        return parts
 
     def name(self, index: int) -> str | None:
         return None if index < 0 else self.entries[self.current[index]].name

@@ -11,6 +11,8 @@ from msgspec import Struct
 
 from whoknows.domain.classes import Class
 from whoknows.domain.doubt import Doubt
+from whoknows.domain.questions import Codes
+from whoknows.domain.responses import NOTHING, Note, Response, Said, responses_in
 
 
 class _Entry(Struct, frozen=True, array_like=True, gc=False):
@@ -21,7 +23,7 @@ class Answered(_Entry, frozen=True, tag="answer"):
     ordinal: int
     labeler: int
     item: int
-    label: int
+    said: Said
     sure: bool
     purpose: int
     why: tuple[float, ...]
@@ -30,6 +32,17 @@ class Answered(_Entry, frozen=True, tag="answer"):
     over_budget: bool
     compared_item: int | None
     doubt: Doubt | None
+    note: Note | None = None
+
+    @property
+    def is_guess(self) -> bool:
+        return self.said != NOTHING and not self.sure
+
+    def responses(self, n_questions: int) -> list[Response]:
+        return responses_in(self.said, self.sure, self.doubt, n_questions)
+
+    def codes(self, n_questions: int) -> Codes:
+        return [response.code for response in self.responses(n_questions)]
 
 
 class Undone(_Entry, frozen=True, tag="undo"):
@@ -47,7 +60,8 @@ class Judged(_Entry, frozen=True, tag="verdict"):
 
 class Reviewed(_Entry, frozen=True, tag="review"):
     item: int
-    label: int
+    label: int | str
+    """As `Questions.unpack` reads it."""
     by: int | None
 
 
@@ -66,6 +80,7 @@ class Excluded(_Entry, frozen=True, tag="exclude"):
 
 class ClassesChanged(_Entry, frozen=True, tag="classes"):
     classes: list[Class]
+    question: int = 0
 
 
 Event = Answered | Undone | Judged | Reviewed | Reopened | Removed | Excluded | ClassesChanged

@@ -97,7 +97,7 @@ def _tables(
     project: ProjectStore, imports: Iterable[tuple[str, bytes]], counts: Counts
 ) -> Iterator[Frame]:
     yield from (frames.TableFrame(rows, "imports") for rows in _batches(imports))
-    for name in ("classes", "invites", "joins", "participants", "messages", "webhooks"):
+    for name in ("invites", "joins", "participants", "messages", "webhooks"):
         stored = project.redis.hscan_iter(project.key(name), count=CHUNK)
         if name == "participants":  # Some may have joined since the instant.
             stored = (row for row in stored if int(row[1]) < counts.members)

@@ -78,9 +78,10 @@ class Store:
             self.write("SET", key, "", "PX", 1)
 
     def check_format(self) -> None:
-        """Stamp an empty store with this version's format, and refuse a newer one."""
-        self.redis.set(keys.FORMAT, keys.FORMAT_VERSION, nx=True)
-        if (found := int(self.redis.get(keys.FORMAT))) > keys.FORMAT_VERSION:
+        """Refuse a newer format. Stamp any other with this one, so that no older release starts."""
+        if (found := int(self.redis.get(keys.FORMAT) or 0)) < keys.FORMAT_VERSION:
+            self.redis.set(keys.FORMAT, keys.FORMAT_VERSION)
+        elif found > keys.FORMAT_VERSION:
             raise InvalidInput(
                 f"the data has format {found}, and this whoknows reads up to "
                 f"{keys.FORMAT_VERSION}; upgrade whoknows"

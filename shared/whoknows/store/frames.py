@@ -13,7 +13,9 @@ ROWS: Final = 1000
 
 _FEW = Meta(max_length=ROWS)
 Count = Annotated[int, Meta(ge=0, lt=2**53)]
-ValueName = Literal["known", "closed", "labels", "review", "model", "space", "trend", "seen"]
+ValueName = Literal[
+    "known", "closed", "labels", "details", "review", "model", "space", "trend", "seen"
+]
 TableName = Literal[
     "classes", "invites", "imports", "joins", "participants", "webhooks", "messages"
 ]

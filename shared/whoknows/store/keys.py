@@ -4,7 +4,7 @@ from typing import Final
 
 from whoknows.domain.tasks import TASKS
 
-FORMAT_VERSION: Final = 1
+FORMAT_VERSION: Final = 2
 
 FORMAT: Final = "whoknows:format"
 PROJECTS: Final = "whoknows:projects"
@@ -16,9 +16,9 @@ PROJECT_SUFFIXES: Final = {
     "log": "stream: every event, with its position as the id",
     "items": "hash: item index → the item, as pool.py's `to_record` lays it out",
     "ids": "hash: item id → index",
-    "known": "string: an int16 for each item; 0, its given class + 1, or minus that if gold",
-    "classes": "hash: class name, present or former → index",
-    "reused": "hash: class name → each `position:index` that it meant before that log position",
+    "known": "string: an int16 an item; 0, or 1 + a lone choice's given class, negative if gold",
+    "classes": "hash, of format 1 alone: class name, present or former → index",
+    "reused": "hash, of format 1 alone: class name → each `position:index` that it meant before",
     "members": "hash: member id → index",
     "tokens": "hash: token digest → member index",
     "invites": "hash: token digest → the invite",
@@ -41,12 +41,13 @@ PROJECT_SUFFIXES: Final = {
     "guesses": "sorted set: ordinals that wait for a verdict, by when their claim runs out",
     "verdicts": "hash: ordinal → verdict and votes",
     "undone": "set: ordinals",
-    "reviewed": "hash: item → the reviewer's class",
+    "reviewed": "hash: item → the reviewer's values",
     "reopened": "sorted set: items, by the project's version at their last reopening",
     "claims": "hash: reviewer → when its claim ends, and the items in review that it is shown",
     "removed": "set: items",
     "gold": "hash: gold's seed, and its share and items by class, for all and for each labeler",
     "labels": "string: the last plan's label, confidence, source and state of each item",
+    "details": "string: the same for each question, unless there is only a choice",
     "review": "string: the last plan's items in review as int32, the most valuable first",
     "model": "string: the last plan's learner",
     "space": "string: the feature space that the learner reads",

@@ -5,17 +5,19 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.typing import NDArray
 
+from whoknows.domain.questions import Codes
+from whoknows.domain.questions.base import SCALE as SCALE
 from whoknows.learning.arrays import NONE, Bools, Ints
 from whoknows.learning.plan import Labels, Source, State
 from whoknows.store import pool
 from whoknows.store.connection import ProjectStore
 from whoknows.store.projects import ProjectState
 
-# Confidence is in ten-thousandths. The label is a class's lasting index.
+# Confidence is in ten-thousandths. The label is a lone choice's lasting class. In any other
+# project it is 0 for an item with any value, and details.py has the values.
 LAYOUT = np.dtype(
     [("label", "<i2"), ("confidence", "<u2"), ("source", "u1"), ("state", "u1"), ("answers", "<u2")]
 )
-SCALE = 10_000
 INDEX = np.dtype("<i4")
 
 Packed = NDArray[np.void]
@@ -65,11 +67,12 @@ def read(project: ProjectStore, state: ProjectState, span: range | None = None) 
         again = map(int, project.redis.zrangebyscore(project.key("reopened"), since, "inf"))
         _reopen(labels, np.array([item - span.start for item in again if item in span], int))
         decided = {item - span.start: c for item, c in reviewed(project).items() if item in span}
-        labels["label"][list(decided)] = list(decided.values())
+        labels["label"][list(decided)] = [int(c) if c.isdigit() else 0 for c in decided.values()]
         _settle(labels, np.array(list(decided), int), Source.REVIEW)
         gone = [item - span.start for item in removed(project) if item in span]
         labels["state"][gone] = State.REMOVED
-    labels["label"] = np.array([*state.classes.current, NONE], np.int16).take(labels["label"])
+    if state.questions.lone_choice:
+        labels["label"] = np.array([*state.classes.current, NONE], np.int16).take(labels["label"])
     return labels
 
 
@@ -77,14 +80,32 @@ def removed(project: ProjectStore) -> set[int]:
     return set(map(int, project.redis.sscan_iter(project.key("removed"), count=1000)))
 
 
-def reviewed(project: ProjectStore) -> dict[int, int]:
-    """The class that was decided on, by item."""
+def reviewed(project: ProjectStore) -> dict[int, bytes]:
+    """The values that were decided on, by item."""
     decisions = project.redis.hscan_iter(project.key("reviewed"), count=1000)
-    return {int(item): int(label) for item, label in decisions}
+    return {int(item): values for item, values in decisions}
 
 
-def are_reviewed(project: ProjectStore, items: Sequence[int]) -> list[bool]:
-    return [decision is not None for decision in project.fields("reviewed", items)]
+def read_reviewed(
+    project: ProjectStore, state: ProjectState, items: Sequence[int]
+) -> dict[int, Codes]:
+    """Of those among these items that a reviewer has decided."""
+    found = zip(items, project.fields("reviewed", items), strict=True)
+    return {item: state.questions.unpack(values.decode()) for item, values in found if values}
+
+
+def read_given(
+    project: ProjectStore, state: ProjectState, start: int, stop: int
+) -> dict[int, Codes]:
+    """Of those among these items that came with a value."""
+    known, _ = unpack_known(pool.read_known(project, start, stop))
+    return given_at(project, state, (np.flatnonzero(known != NONE) + start).tolist())
+
+
+def given_at(project: ProjectStore, state: ProjectState, items: Sequence[int]) -> dict[int, Codes]:
+    stored = (item for part in pool.read_records(project, items) for item in pool.decode(part))
+    found = zip(items, stored, strict=True)
+    return {at: state.questions.unpack(item.label) for at, item in found if item.label}
 
 
 def unpack_known(packed: bytes) -> tuple[Ints, Bools]:

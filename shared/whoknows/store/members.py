@@ -14,7 +14,7 @@ from whoknows.domain import limits
 from whoknows.domain.invites import Terms
 from whoknows.domain.members import MemberRole, Qualified
 from whoknows.errors import NotFound
-from whoknows.store.connection import ProjectStore, as_text, chunks
+from whoknows.store.connection import CHUNK, ProjectStore, as_text, chunks
 from whoknows.store.scripts import refusal
 
 log = logging.getLogger(__name__)
@@ -151,6 +151,16 @@ def authenticate(project: ProjectStore, digest: str) -> MemberRecord:
 
 def change(project: ProjectStore, member: MemberRecord, **fields: str | int) -> None:
     project.run("change_member", index=member.index, fields=as_text(fields))
+
+
+def qualify(project: ProjectStore, member: MemberRecord, passed: bool) -> None:
+    project.run("qualify", index=member.index, passed=passed)
+
+
+def answered(project: ProjectStore, member: MemberRecord) -> list[int]:
+    """The items of its B+ and its B−, oldest first."""
+    scored = project.redis.zscan_iter(project.key("knows", member.index), count=CHUNK)
+    return [int(item) for item, _ in sorted(dict(scored).items(), key=lambda pair: abs(pair[1]))]
 
 
 def knowledge_base(

@@ -21,7 +21,7 @@ class Rebuild:
     def __init__(self, project: ProjectStore, state: ProjectState) -> None:
         self.project, self.state, self.token = project, state, secrets.token_hex(8)
         self.written: Counter[str] = Counter()
-        self.closed = bytearray()
+        self.closed, self.fields = bytearray(), state.fields
         sizes = {"members": state.counts.members, "items": state.counts.items}
         self.step("begin", life_ms=work.HOLD_MS, secret=state.fields.get("secret"), **sizes)
         projects.register(project)
@@ -31,6 +31,8 @@ class Rebuild:
 
     def add(self, frame: frames.Frame) -> None:
         match frame:
+            case frames.ProjectFrame(_, fields):
+                self.fields = fields  # Those of an earlier format are migrated once they are read.
             case frames.ValueFrame("closed", data):
                 self.closed += data
             case frames.ValueFrame(name, data):
@@ -75,7 +77,7 @@ class Rebuild:
         self.step("renew", life_ms=work.HOLD_MS)
 
     def expose(self) -> None:
-        self.step("expose", fields=self.state.fields)
+        self.step("expose", fields=self.fields)
 
     def _advance(self, what: str, count: int) -> int:
         self.written[what] += count

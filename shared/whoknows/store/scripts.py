@@ -44,8 +44,6 @@ REFUSALS: Final[dict[str, tuple[type[WhoknowsError], str]]] = {
     "bad_token": (Unauthorized, "this token is unknown or has been revoked"),
     "bad_invite": (Unauthorized, "this invite has expired or been revoked; ask for a new one"),
     "not_a_labeler": (Forbidden, "only a labeler's token can do this"),
-    "unknown_class": (InvalidInput, "label: it is not one of this project's classes"),
-    "bad_probabilities": (InvalidInput, "probabilities: a key is not one of the project's classes"),
     "bad_comparison": (InvalidInput, "harder_than, easier_than: name another query you answered"),
     "answered_differently": (Conflict, "this query has a different answer; undo that one first"),
     "already_answered": (Conflict, "this query is already answered"),

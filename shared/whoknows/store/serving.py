@@ -4,26 +4,28 @@ from typing import Literal
 
 import msgspec
 
+from whoknows.domain.responses import Payload
 from whoknows.domain.tokens import Credential, new_secret
 from whoknows.store import keys, scripts
 from whoknows.store.connection import Store
 from whoknows.store.redis.pipeline import Pipelines
 
-Status = Literal[
-    "ready", "done", "empty", "leased", "learning", "paused", "stored", "not_qualified", "stopped"
-]
+Step = Literal["lease", "answer", "skip", "undo"]
+Status = (
+    Literal["ready", "done", "empty", "leased", "learning", "paused", "stored"]
+    | Literal["unmarked", "not_qualified", "stopped"]
+)
 
 
 class GivenAnswer(msgspec.Struct, omit_defaults=True, gc=False):
-    """An answer as answer.lua takes it. Numbers are text, as Lua would round them to 14 digits."""
+    """An answer as answer.lua takes it."""
 
-    label: str | None
-    sure: bool
-    stated: str
-    probabilities: list[tuple[str, str]] | None = None
+    payload: Payload
+    questions: str
+    broken: bool = False
+    reused_at: int = 0
     comparison: str | None = None
     compared: str | None = None
-    classes_at: int | None = None
 
 
 class Serving:
@@ -37,7 +39,7 @@ class Serving:
 
     async def run(
         self,
-        step: Literal["lease", "answer", "skip", "undo"],
+        step: Step,
         who: Credential,
         count: int,
         **more: object,

@@ -59,4 +59,4 @@ def discard(lock: Lock) -> None:
 def _known(item: Item) -> int:
     if item.label is None:
         return 0
-    return (int(item.label) + 1) * (-1 if item.gold else 1)
+    return (int(item.label) + 1 if item.label.isdigit() else 1) * (-1 if item.gold else 1)

@@ -12,7 +12,7 @@ router = APIRouter(tags=["projects"])
 @router.post("/v1/projects/{project}/classes", status_code=201)
 def add_class(access: ManagerOf, new: NewClass) -> ProjectStatus:
     return projects.change_classes(
-        access.project, lambda classes: classes.adding(new.name, new.description)
+        access.project, new.question, lambda classes: classes.adding(new.name, new.description)
     )
 
 
@@ -25,5 +25,5 @@ def change_class(access: ManagerOf, change: ClassChange) -> ProjectStatus:
 @router.post("/v1/projects/{project}/classes/merge")
 def merge_classes(access: ManagerOf, merge: ClassMerge) -> ProjectStatus:
     return projects.change_classes(
-        access.project, lambda classes: classes.merging(merge.name, merge.into)
+        access.project, merge.question, lambda classes: classes.merging(merge.name, merge.into)
     )

@@ -35,6 +35,7 @@ class Questions(Sequence[AnyQuestion]):
         pairs = (q.compares for q in questions if isinstance(q, Choice) and q.compares)
         self.pair = next(pairs, None)
         """The two fields that stand side by side."""
+        self.have_former_names = any(question.classes.former for question in questions)
 
     @classmethod
     def of_classes(cls, names: Sequence[str]) -> "Questions":
@@ -48,6 +49,26 @@ class Questions(Sequence[AnyQuestion]):
 
     def __getitem__(self, at: int) -> AnyQuestion:  # type: ignore[override]
         return self._questions[at]
+
+    def check(self) -> None:
+        """Refuse questions that could not be asked together, or told apart in an export."""
+        names = [question.name.casefold() for question in self]
+        for question, name in zip(self, names, strict=True):
+            with naming("questions", question.name):
+                question.check()
+                if name in ("item", "labeler"):
+                    raise InvalidInput("every export has a column of that name; choose another")
+                if names.count(name) > 1 or any(name.startswith(f"{other}.") for other in names):
+                    raise InvalidInput("another question has that name, or its part before a dot")
+        if not any(question.required for question in self):
+            raise InvalidInput("questions: at least one must be required")
+        if len({frozenset(q.compares) for q in self if isinstance(q, Choice) and q.compares}) > 1:
+            raise InvalidInput("questions: all that compare fields must compare the same two")
+
+    def check_fields(self, fields: Mapping[str, str] | None) -> None:
+        for name in self.pair or ():
+            if name not in (fields or ()):
+                raise InvalidInput(f"it has no field {name!r}, which a question compares")
 
     def place(self, name: str | None) -> int:
         """Of a question by name, in any letter case. A project's only one needs no name."""
@@ -89,6 +110,25 @@ class Questions(Sequence[AnyQuestion]):
 
     def unpack(self, packed: str | int) -> Codes:
         return [int(packed)] if self.lone_choice else msgspec.json.decode(str(packed), type=Codes)
+
+    def known(self, label: str | None, labels: Mapping[str, object] | None) -> str | None:
+        """An item's `label` or `labels`, packed."""
+        if label is not None and labels:
+            raise InvalidInput("give label or labels, not both")
+        if label is None:
+            codes = self.read(labels or {}, "labels", lambda q, value: q.read(q.parse(value)))
+        elif len(self) == 1:
+            codes = [self[0].read(self[0].parse(label))]
+        else:
+            raise InvalidInput("label: the project has several questions; give labels, by question")
+        return None if codes.count(None) == len(codes) else self.pack(codes)
+
+    def are_whole(self, codes: Codes) -> bool:
+        return all(code is not None for q, code in zip(self, codes, strict=True) if q.required)
+
+    def as_of_now(self, packed: str) -> str:
+        """With the classes that those in it count as."""
+        return self.pack(self.read(self.show(self.unpack(packed))))
 
     def are_right(self, codes: Codes, truth: Codes) -> bool:
         """Whether an answer gives every known value that has a consensus."""

@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Any, ClassVar, Final, TypeAlias
 from msgspec import Struct
 
 from whoknows.domain.classes import Class, Classes, FormerName
+from whoknows.errors import InvalidInput
 
 if TYPE_CHECKING:  # The client loads this module, and starts faster without NumPy.
     import numpy as np
@@ -21,6 +22,7 @@ Layout = list[tuple[str, str] | tuple[str, str, tuple[int]]]
 """The fields of a NumPy record."""
 Records: TypeAlias = "np.ndarray[Any, np.dtype[np.void]]"
 """What a plan believes of some items, in a question's `layout`."""
+Marks: TypeAlias = "np.ndarray[Any, np.dtype[np.bool_]]"
 
 SCALE: Final = 10_000
 """A chance is stored in this many parts."""
@@ -46,6 +48,14 @@ class Question(Struct, frozen=True, kw_only=True, omit_defaults=True, dict=True,
         """There are none, unless the kind has them."""
         return Classes([])
 
+    @property
+    def n_codes(self) -> int:
+        """Every code that is a number lies below this."""
+        return 0
+
+    def check(self) -> None:
+        """Raise InvalidInput if it cannot be asked as it stands."""
+
     def read(self, value: object, seen: int | None = None) -> Code:
         """The code of a value, or InvalidInput with the cause. The caller adds the field.
 
@@ -59,6 +69,11 @@ class Question(Struct, frozen=True, kw_only=True, omit_defaults=True, dict=True,
 
     def read_prediction(self, value: object) -> Code:
         return self.read(value)
+
+    def read_probabilities(
+        self, shares: Mapping[str, float], seen: int | None = None
+    ) -> list[tuple[int, float]]:
+        raise InvalidInput(f"a {self.kind} takes none; give its confidence")
 
     def show(self, code: Code) -> Value:
         """The value that a code stands for today."""
@@ -78,6 +93,10 @@ class Question(Struct, frozen=True, kw_only=True, omit_defaults=True, dict=True,
 
     def put(self, records: Records, at: int, code: Code) -> None:
         """Make one record hold a value that is beyond doubt."""
+
+    def holds(self, records: Records, name: str) -> Marks:
+        """For each record, whether its value is, or includes, the one of this name."""
+        raise InvalidInput(f"a {self.kind} has no labels; search for it")
 
     def summarise(self, records: Records) -> dict[str, list[Any]]:
         """Each of `columns`, with an entry for each record. It means nothing without a source."""

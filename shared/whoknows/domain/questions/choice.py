@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from typing import Any, ClassVar
 
-from whoknows.domain.questions.base import SCALE, ClassQuestion, Code, Layout, Records
+from whoknows.domain.questions.base import SCALE, ClassQuestion, Code, Layout, Marks, Records
 from whoknows.errors import InvalidInput
 
 
@@ -13,6 +13,14 @@ class Choice(ClassQuestion, frozen=True, kw_only=True, tag="choice"):
 
     columns: ClassVar[Mapping[str, str]] = {"value": "text", "confidence": "number"}
 
+    @property
+    def n_codes(self) -> int:
+        return len(self.entries)
+
+    def check(self) -> None:
+        if self.compares and self.classes.live[:2] != [0, 1]:
+            raise InvalidInput("its first two classes stand for the fields that it compares")
+
     def read(self, value: object, seen: int | None = None) -> int:
         if not isinstance(value, str):
             raise InvalidInput(f"give one class's name, not {value!r:.80}")
@@ -20,6 +28,11 @@ class Choice(ClassQuestion, frozen=True, kw_only=True, tag="choice"):
 
     def parse(self, cell: object) -> object:
         return cell if isinstance(cell, list) else str(cell)
+
+    def read_probabilities(
+        self, shares: Mapping[str, float], seen: int | None = None
+    ) -> list[tuple[int, float]]:
+        return [(self.read(name, seen), share) for name, share in sorted(shares.items())]
 
     def show(self, code: Code) -> str:
         return self.classes.entries[self.classes.current[int(code)]].name
@@ -29,6 +42,10 @@ class Choice(ClassQuestion, frozen=True, kw_only=True, tag="choice"):
 
     def put(self, records: Records, at: int, code: Code) -> None:
         records["label"][at] = code
+
+    def holds(self, records: Records, name: str) -> Marks:
+        parts = self.classes.parts[self.classes.index(name)]
+        return (records["label"][:, None] == parts).any(axis=1)  # type: ignore[no-any-return]
 
     def summarise(self, records: Records) -> dict[str, list[Any]]:
         names = [*map(self.show, range(len(self.entries)))]

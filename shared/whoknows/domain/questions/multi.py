@@ -5,7 +5,7 @@ from itertools import compress
 from typing import Any, ClassVar, Final
 
 from whoknows.domain import limits
-from whoknows.domain.questions.base import SCALE, ClassQuestion, Code, Layout, Records, Value
+from whoknows.domain.questions.base import SCALE, ClassQuestion, Code, Layout, Marks, Records, Value
 from whoknows.errors import InvalidInput
 
 SEPARATOR: Final = "|"
@@ -18,6 +18,17 @@ class Multi(ClassQuestion, frozen=True, kw_only=True, tag="multi"):
         "confidence": "number",
         "probabilities": "json",
     }
+
+    @property
+    def n_codes(self) -> int:
+        return 1 << len(self.entries)
+
+    def check(self) -> None:
+        if len(self.entries) > limits.MULTI_CLASSES:
+            raise InvalidInput(f"a multi has at most {limits.MULTI_CLASSES} classes")
+        for name in self.classes.names:
+            if SEPARATOR in name:
+                raise InvalidInput(f"{name!r} holds {SEPARATOR}, which joins classes in a file")
 
     def read(self, value: object, seen: int | None = None) -> int:
         if not isinstance(value, list) or not all(isinstance(name, str) for name in value):
@@ -55,10 +66,13 @@ class Multi(ClassQuestion, frozen=True, kw_only=True, tag="multi"):
             records[name][at] = 0
             records[name][at, self.ticked(code)] = full
 
+    def holds(self, records: Records, name: str) -> Marks:
+        parts = self.classes.parts[self.classes.index(name)]
+        return records["ticked"][:, parts].any(axis=1)  # type: ignore[return-value]
+
     def summarise(self, records: Records) -> dict[str, list[Any]]:
         """Until the next plan, a class that another was merged into has the higher chance."""
-        names, current = self.classes.names, self.classes.current
-        parts = [[k for k, now in enumerate(current) if now == live] for live in self.classes.live]
+        names, parts = self.classes.names, self.classes.parts.values()
         ticked = (records["ticked"][:, part].any(axis=1).tolist() for part in parts)
         chance = ((records["probability"][:, part].max(axis=1) / SCALE).tolist() for part in parts)
         return {

@@ -5,7 +5,7 @@ from contextlib import suppress
 from math import isfinite
 from typing import Any, ClassVar
 
-from whoknows.domain.questions.base import SCALE, Code, Layout, Question, Records
+from whoknows.domain.questions.base import SCALE, Code, Layout, Marks, Question, Records
 from whoknows.errors import InvalidInput
 
 
@@ -19,6 +19,10 @@ class Rating(Question, frozen=True, kw_only=True, tag="rating"):
         "confidence": "number",
         "error": "number",
     }
+
+    @property
+    def n_codes(self) -> int:
+        return self.scale[1] - self.scale[0] + 1
 
     def read(self, value: object, seen: int | None = None) -> int:
         low, high = self.scale
@@ -51,6 +55,10 @@ class Rating(Question, frozen=True, kw_only=True, tag="rating"):
 
     def put(self, records: Records, at: int, code: Code) -> None:
         records["value"][at], records["error"][at] = self.show(code), 0
+
+    def holds(self, records: Records, name: str) -> Marks:
+        nearest: Marks = (records["value"] + 0.5) // 1 == self.show(self.read(self.parse(name)))
+        return nearest
 
     def summarise(self, records: Records) -> dict[str, list[Any]]:
         rounded = {name: records[name].astype(float).round(3) for name in ("value", "error")}

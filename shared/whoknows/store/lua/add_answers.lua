@@ -1,5 +1,5 @@
 -- Logs answers that were collected elsewhere. Where a labeler has already given one, that stays,
--- unless the new one differs and is marked to replace it.
+-- unless the new one names its ordinal as the one that it replaces.
 -- args: token (of the items lock), answers (the rows of app/answer_import.py)
 --include log
 
@@ -10,20 +10,19 @@ require_lock('items')
 for _, a in ipairs(args.answers) do
   local earlier = get_query(a.labeler, a.item)
   local stands, price = earlier and earlier.state == ANSWERED, 0
-  if stands and a.replace then
-    local _, _, ordinal, _, _, label, sure, _, _, _, paid =
-      unpack(cjson.decode(entry_at(earlier.position)))
-    if label ~= a.label or sure ~= a.sure then
+  if stands and a.replaces then
+    local _, _, ordinal, _, _, _, _, _, _, _, paid = unpack(cjson.decode(entry_at(earlier.position)))
+    if ordinal == a.replaces then
       record(encode('undo', ordinal, a.labeler, a.item))
       stands, price = false, paid -- What was paid for the work stays spent.
     end
   end
   if not stands then
     local other = a.comparison and get_query(a.labeler, a.compared_item)
-    a.doubt = doubt_json(a.stated, other and other.position > 0 and a.comparison, other)
+    local head, tail = stretches(a.payload, other and other.position > 0 and a.comparison, other)
     local ordinal = number('ordinal')
     local q = { labeler = a.labeler, item = a.item, purpose = IMPORTED, why = '', price = price }
-    record(answer_entry(q, a))
+    record(answer_entry(q, a, head, tail))
     if a.verdict then record(encode('verdict', ordinal, a.verdict, 0, 0)) end
     add('imported', 1)
   end

@@ -1,41 +1,22 @@
 -- Stores an answer once, and hands out the next queries in the same step.
--- args: those of skip.lua, and answer: label (a class's name), sure,
---       stated (the doubt's plain JSON members), probabilities (pairs of a class's name and a
---       number as text), comparison ('harder_than' or 'easier_than'), compared (its id),
---       classes_at (the log position of the list of classes that the labeler saw, if it says)
+-- args: those of skip.lua, and answer: payload, broken, questions (the digest of those that it was
+--       read by), reused_at (when a name in it last meant another class, if the labeler does not
+--       say which it saw), comparison ('harder_than' or 'easier_than'), compared (its id)
 -- Returns what lease.lua does, with the status 'stored' where the count is 0.
 --include serving
 
 local me, given = authorise(), args.answer
 local q, turn = own_query(me)
 if turn < q.turn or q.state == UNDONE then refuse('query_replaced') end
+if given.questions ~= me.questions then refuse('changed_meanwhile') end
+if q.leased_at < (given.reused_at or 0) then refuse('class_reused') end
 
--- The class that a name meant to the labeler.
-local function class(name, reason)
-  for position, meant in string.gmatch(call('HGET', key('reused'), name) or '', '(%d+):(%d+)') do
-    if not given.classes_at then
-      if q.leased_at < cjson.decode(entry_at(position))[2] then refuse('class_reused') end
-    elseif given.classes_at < tonumber(position) then
-      return meant
-    end
-  end
-  return call('HGET', key('classes'), name) or refuse(reason)
-end
-
-local label = given.label and tonumber(class(given.label, 'unknown_class')) or -1
-local sure, stated, compared = given.sure, given.stated, given.compared
-if given.probabilities then
-  local shares = {}
-  for i, pair in ipairs(given.probabilities) do
-    shares[i] = '[' .. class(pair[1], 'bad_probabilities') .. ',' .. pair[2] .. ']'
-  end
-  stated = with_member(stated, '"probabilities":[' .. table.concat(shares, ',') .. ']')
-end
+local compared = given.compared
 local other = compared and find_query(me, compared)
 if compared and not (other and other.position > 0 and other.item ~= q.item) then
   refuse('bad_comparison')
 end
-local doubt = doubt_json(stated, given.comparison, other)
+local head, tail = stretches(given.payload, given.comparison, other)
 
 -- An answer without a lease is taken like a new lease. Where there could be none, only those
 -- that ran out are honoured, and no more of them than the labeler ever held at once.
@@ -52,10 +33,10 @@ local function admit_without_lease()
 end
 
 if q.state == ANSWERED then
-  local first = entry_at(q.position)
-  local event = cjson.decode(first)
-  local same_doubt = string.sub(first, -#doubt - 2) == ',' .. doubt .. ']'
-  if event[6] ~= label or event[7] ~= sure or not same_doubt then refuse('answered_differently') end
+  local first = string.match(entry_at(q.position), '^%["answer",[^,]+,%d+,%d+,%d+,(.*)%]$')
+  if string.sub(first, 1, #head) ~= head or string.sub(first, -#tail - 1) ~= ',' .. tail then
+    refuse('answered_differently')
+  end
 else
   if answers_left(me) <= 0 then refuse('all_answered') end
   local over_budget = q.over_budget
@@ -64,10 +45,12 @@ else
   local began = math.max(q.leased_at, call('HGET', me.key, 'answered_at') or 0)
   local earned = q.state == HELD and q.position == 0 and me.earned + 1 or me.earned
   call('HSET', me.key, 'answered_at', NOW, 'earned', math.min(earned, me.max_held))
+  -- Nobody else is paid to look at it, until a plan has weighed that word.
+  if given.broken then close(q.item) end
   record(answer_entry(q, {
-    label = label, sure = sure, doubt = doubt, compared_item = other and other.item,
-    seconds = (NOW - began) / 1000, over_budget = over_budget,
-  }))
+    compared_item = other and other.item, seconds = (NOW - began) / 1000, over_budget = over_budget,
+  }, head, tail))
   after_answer(me)
 end
+if awaits_mark(me) then return reply(me, 'unmarked') end
 return args.count == 0 and reply(me, 'stored') or lease(me, args.count)

@@ -7,6 +7,7 @@ from redis import exceptions
 
 from whoknows.domain.limits import OLDEST_REDIS
 from whoknows.errors import InvalidInput
+from whoknows.store import projects
 from whoknows.store.connection import Store
 from whoknows.store.redis import address
 from whoknows.store.redis.servers import FAILURES
@@ -19,6 +20,7 @@ def check_at_start(store: Store) -> None:
     address.of_broker(store.settings)
     try:
         check(store)
+        list(projects.read_all(store))  # Reading a project migrates it.
     except FAILURES as error:
         if isinstance(error.__cause__ or error, exceptions.AuthenticationError):
             raise InvalidInput("Redis refuses the user or password in WHOKNOWS_REDIS_URL") from None

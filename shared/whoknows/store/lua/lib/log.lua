@@ -1,8 +1,10 @@
 --include queries
 -- The log is the truth: B+, B−, verdicts, reviews and their counts change only in `record`.
--- An entry is a JSON array, laid out as in domain/events.py.
+-- An entry is a JSON array, laid out as in domain/events.py. Of what an answer says, the store
+-- knows only whether it is sure, and whether it is NOTHING.
 
 local LOG, GUESSES, VERDICTS = key('log'), key('guesses'), key('verdicts')
+local NOTHING = -1 -- As in domain/responses.py.
 local VERDICT_COUNTS = { [1] = 'accepted', [-1] = 'rejected' }
 
 local function entry_at(position)
@@ -15,23 +17,21 @@ end
 
 local function encode(...) return encode_at(NOW, ...) end
 
-local function answer_entry(q, a)
-  return encode_at(a.at or NOW, 'answer', number('ordinal'), q.labeler, q.item, a.label,
-    tostring(a.sure), q.purpose, '[' .. q.why .. ']', a.seconds, q.price, tostring(a.over_budget),
-    a.compared_item or 'null', a.doubt)
-end
-
-local function with_member(members, member)
-  return members == '' and member or members .. ',' .. member
-end
-
--- `stated` holds JSON members. A comparison names the other query's answer by its ordinal.
-local function doubt_json(stated, comparison, other)
+-- `p` is a Payload of domain/responses.py. A comparison names the other query's answer by its
+-- ordinal. Returns the two stretches of an entry that hold what the labeler sent.
+local function stretches(p, comparison, other)
+  local said, sure, doubt, note = unpack(p)
   if comparison then
     local ordinal = cjson.decode(entry_at(other.position))[3]
-    stated = with_member(stated, '"' .. comparison .. '":' .. ordinal)
+    doubt = doubt .. (doubt == '' and '"' or ',"') .. comparison .. '":' .. ordinal
   end
-  return stated == '' and 'null' or '{' .. stated .. '}'
+  doubt = doubt == '' and 'null' or '{' .. doubt .. '}'
+  return said .. ',' .. tostring(sure), note and doubt .. ',' .. note or doubt
+end
+
+local function answer_entry(q, a, head, tail)
+  return encode_at(a.at or NOW, 'answer', number('ordinal'), q.labeler, q.item, head, q.purpose,
+    '[' .. q.why .. ']', a.seconds, q.price, tostring(a.over_budget), a.compared_item or 'null', tail)
 end
 
 local function index_event(item, position)
@@ -39,8 +39,8 @@ local function index_event(item, position)
   call('HSET', key('events'), item, earlier and earlier .. ' ' .. position or position)
 end
 
-local function count_answer(labeler, label, sure, price, sign)
-  local kind = sure and 'sure' or label >= 0 and 'guesses' or 'dont_know'
+local function count_answer(labeler, said, sure, price, sign)
+  local kind = sure and 'sure' or said ~= NOTHING and 'guesses' or 'dont_know'
   for _, counts in ipairs({ PROJECT, key('member:' .. labeler) }) do
     call('HINCRBY', counts, kind, sign)
     if price > 0 then call('HINCRBY', counts, 'spent', sign * price) end
@@ -61,7 +61,7 @@ end
 
 local apply = {}
 
-function apply.answer(position, ordinal, labeler, item, label, sure, purpose, _, _, price)
+function apply.answer(position, ordinal, labeler, item, said, sure, purpose, _, _, price, ...)
   local q = get_query(labeler, item)
   if not q then
     q = new_query(labeler, item)
@@ -74,10 +74,11 @@ function apply.answer(position, ordinal, labeler, item, label, sure, purpose, _,
   release(q, ANSWERED)
   call('ZADD', key('knows:' .. labeler), sure and position or -position, item)
   call('ZREM', key('skipped:' .. labeler), item)
-  count_answer(labeler, label, sure, price, 1)
+  count_answer(labeler, said, sure, price, 1)
   add('ordinal', 1)
   index_event(item, position)
-  if label >= 0 and not sure then
+  if select(4, ...) then add('noted', 1) end
+  if said ~= NOTHING and not sure then
     call('ZADD', GUESSES, 0, ordinal)
     wake('verify')
   end
@@ -85,12 +86,12 @@ end
 
 function apply.undo(position, ordinal, labeler, item)
   local q = get_query(labeler, item)
-  local _, _, _, _, _, label, sure, _, _, _, price = unpack(cjson.decode(entry_at(q.position)))
+  local _, _, _, _, _, said, sure, _, _, _, price = unpack(cjson.decode(entry_at(q.position)))
   release(q, UNDONE)
   call('ZREM', key('knows:' .. labeler), item)
   call('ZREM', GUESSES, ordinal)
   call('SADD', key('undone'), ordinal)
-  count_answer(labeler, label, sure, price, -1)
+  count_answer(labeler, said, sure, price, -1)
   -- A project that is older than this count may have repeats that it never saw.
   if sure and number('sure_repeats') > 0 and has_sure_label(item) then add('sure_repeats', -1) end
   local verdict = call('HGET', VERDICTS, ordinal)
@@ -131,21 +132,7 @@ function apply.exclude(_, labeler, excluded)
   add('roster', 1)
 end
 
--- Former names stay, and one that passes to another class leaves a note of what it meant until
--- then. So an answer from a page that was opened before the change keeps its meaning.
-function apply.classes(position, classes)
-  for i, class in ipairs(classes) do
-    if not class.merged_into then
-      local meant = call('HGET', key('classes'), class.name)
-      if meant and tonumber(meant) ~= i - 1 then
-        local notes = call('HGET', key('reused'), class.name) or ''
-        call('HSET', key('reused'), class.name, notes .. position .. ':' .. meant .. ' ')
-      end
-      call('HSET', key('classes'), class.name, i - 1)
-    end
-  end
-  call('HSET', PROJECT, 'classes_at', position)
-end
+function apply.classes(position) call('HSET', PROJECT, 'classes_at', position) end
 
 local function record(json)
   local position, event = add('position', 1), cjson.decode(json)

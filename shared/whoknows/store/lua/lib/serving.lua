@@ -12,8 +12,8 @@ local FIRST_HELD = 10
 
 -- The caller, with what every step needs to know of its project.
 local function authorise()
-  local status, secret, all_paused, max_held, classes_at, revision = unpack(call('HMGET', PROJECT,
-    'status', 'secret', 'paused', 'max_held', 'classes_at', 'revision'))
+  local status, secret, all_paused, max_held, classes_at, revision, questions = unpack(call('HMGET',
+    PROJECT, 'status', 'secret', 'paused', 'max_held', 'classes_at', 'revision', 'questions'))
   local index = status == 'live' and call('HGET', key('tokens'), args.digest)
   if not index then refuse('bad_token') end
   local member = key('member:' .. index)
@@ -35,7 +35,7 @@ local function authorise()
     terms = terms and terms ~= '' and cjson.decode(terms) or {}, earlier = tonumber(earlier) or 0,
     qualified = qualified ~= '' and qualified, excluded = excluded == '1',
     stopped = paused == '1' and for_flag == '1',
-    secret = secret, max_held = tonumber(max_held),
+    secret = secret, max_held = tonumber(max_held), questions = questions,
     -- It changes with the configuration, and begins with the log position of the list of classes.
     version = (classes_at or 0) .. '.' .. (revision or 0),
   }

@@ -28,48 +28,25 @@ local function next_test_item(me)
   return skipped
 end
 
-local function count_wrong(answered)
-  local classes, wrong = cjson.decode(call('HGET', PROJECT, 'config')).classes, 0
-  local function current(index)
-    return index >= 0 and classes[index + 1].merged_into or index
-  end
-  for _, q in ipairs(answered) do
-    local known = struct.unpack('<i2', call('GETRANGE', key('known'), 2 * q.item, 2 * q.item + 1))
-    local truth = tonumber(call('HGET', key('reviewed'), q.item)) or math.abs(known) - 1
-    if current(cjson.decode(entry_at(q.position))[6]) ~= current(truth) then wrong = wrong + 1 end
-  end
-  return wrong
-end
-
--- Only once all of it is answered, so that no reply tells which answer was wrong.
-local function mark_test(me)
-  local answered = {}
+-- It is marked only once all of it is answered, so that no reply tells which answer was wrong.
+local function awaits_mark(me)
+  if not is_in_test(me) then return false end
   for _, item in ipairs(me.terms.test) do
-    if not is_removed(item) then
-      local q = get_query(me.index, item)
-      if not q or q.state ~= ANSWERED then return end
-      answered[#answered + 1] = q
-    end
+    local q = get_query(me.index, item)
+    if not (q and q.state == ANSWERED or is_removed(item)) then return false end
   end
-  local passed = count_wrong(answered) <= #me.terms.test - me.terms.correct
-  me.qualified = passed and 'passed' or 'failed'
-  call('HSET', me.key, 'qualification', me.qualified)
-  if not passed then
-    record(encode('exclude', me.index, 'true'))
-    me.excluded, me.paused = true, true
-  end
+  return true
 end
 
 -- Why this labeler's work is over, if it is. A paid stranger is not left waiting after a ban.
 local function ending(me)
-  if is_in_test(me) then mark_test(me) end
+  if awaits_mark(me) then return 'unmarked' end
   if me.excluded and me.qualified == 'failed' then return 'not_qualified' end
   if me.terms.platform and (me.excluded or me.stopped) then return 'stopped' end
   if not me.excluded and answers_left(me) <= 0 then return 'done' end
 end
 
 local function after_answer(me)
-  if is_in_test(me) then mark_test(me) end
   if not me.terms.max_answers then return end
   local left, held = answers_left(me), key('held:' .. me.index)
   -- A late answer takes the place of the newest lease.

@@ -8,11 +8,7 @@ local UNFEATURED = 8192
 -- One for each of TASKS in domain/tasks.py.
 local due = {
   ingest = function() return call('EXISTS', key('importing')) == 1 end,
-  -- A plan of release 0.1.0, which left no `open`, is made again.
-  plan = function()
-    return number('planned') < number('version')
-      or call('HEXISTS', PROJECT, 'summary') > call('HEXISTS', PROJECT, 'open')
-  end,
+  plan = function() return number('planned') < number('version') end,
   embed = function()
     local retry_at = number('embed:retry_at')
     return is_embedding()
