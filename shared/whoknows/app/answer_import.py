@@ -7,12 +7,12 @@ a run that dies halfway is finished by the next, as answers already there are pa
 from array import array
 from collections.abc import Iterable, Iterator
 from enum import IntEnum
+from functools import lru_cache
 from itertools import islice
-from typing import Any
+from typing import IO
 
 import msgspec
 import numpy as np
-from numpy.typing import NDArray
 
 from whoknows.app import review
 from whoknows.app.answers import VERDICT_NAMES
@@ -20,17 +20,19 @@ from whoknows.app.item_import import ItemImport
 from whoknows.app.members import ensure_labeler
 from whoknows.domain import limits
 from whoknows.domain.answers import answer_time, check_answer, labeler_name
-from whoknows.domain.doubt import Doubt
+from whoknows.domain.events import Answered
+from whoknows.domain.responses import NOTHING, Note, Payload, payload_of
 from whoknows.errors import InvalidInput, TooLarge
 from whoknows.formats import ForeignAnswer, Ledger
 from whoknows.formats.ledger import Fate
 from whoknows.formats.reading import NO_ITEM, REPEATED
 from whoknows.store import events, members, pool
-from whoknows.store.connection import CHUNK, chunks
-from whoknows.store.events import EVENTS_PER_SCRIPT
+from whoknows.store.connection import CHUNK
+from whoknows.store.events import ImportedAnswer
 
 Numbered = Iterable[tuple[int, ForeignAnswer]]
 _VERDICTS = {name: int(verdict) for verdict, name in VERDICT_NAMES.items()}
+_decode_rows = msgspec.json.Decoder(list[ImportedAnswer]).decode
 
 
 class Standing(IntEnum):
@@ -44,63 +46,138 @@ class Standing(IntEnum):
     NO_ITEM = 5
 
 
-def check(
-    adding: ItemImport,
-    answers: Numbered,
-    ledger: Ledger,
-    *,
-    update: bool,
-    with_items: bool,
-    models: Iterable[str],
-) -> NDArray[np.int8]:
-    """Each answer's standing. This refuses the first answer that could not be added.
+class AnswerImport:
+    """One file's answers. Between the check and the log they wait in `spool`, an empty file."""
 
-    In a file `with_items`, an answer whose item is missing shares that item's fate. `models`
-    are the names of those that predict in the same file.
-    """
-    project, state = adding.project, adding.state
-    labelers = _Labelers(adding, models)
-    rows, pairs, said, standings = array("q"), array("q"), array("i"), array("b")
-    for part, indices in _parts(adding, answers):
-        asked: dict[int, tuple[int, int]] = {}
-        for number, answer in part:
-            item = indices.get(answer.item, -1)
-            try:
-                if item < 0 and not with_items:
-                    raise InvalidInput(
-                        f"there is no item {answer.item!r:.80}; import the items first, or "
-                        "if this file has their texts, name that column with `text`"
-                    )
-                check_answer(answer)
-                code, member = labelers.find(answer.labeler)
-                for name in answer.probabilities or ():
-                    state.classes.index(name)
-                label = -1 if answer.label is None else state.classes.index(answer.label)
-            except InvalidInput as error:
-                raise InvalidInput(f"{adding.place(number)}: {error}") from None
-            if member is not None and 0 <= item < state.counts.items:
-                asked[len(rows)] = member, item
-            rows.append(number)
-            pairs.append(item * limits.LABELERS + code)
-            said.append(2 * label + (answer.sure and label >= 0))
-            standings.append(Standing.NEW if item >= 0 else Standing.NO_ITEM)
-        stored, current = (
-            events.standing_answers(project, list(asked.values())),
-            state.classes.current,
+    def __init__(
+        self, adding: ItemImport, spool: IO[bytes], models: Iterable[str], update: bool
+    ) -> None:
+        """`models` are the names of those that predict in the same file."""
+        self._adding, self._spool, self._update = adding, spool, update
+        self._labelers, self._questions = _Labelers(adding, models), adding.state.questions
+        self._standings, self._excluded = np.empty(0, np.int8), set[int]()
+        # Most answers in most files are a bare label.
+        self._read_plain = lru_cache(4096)(
+            lambda label, sure: self._read(ForeignAnswer("", "", label, sure))
         )
-        for at, pair in asked.items():
-            if earlier := stored.get(pair):
-                label = current[earlier.label] if earlier.label >= 0 else -1
-                same = said[at] == 2 * label + earlier.sure
-                standings[at] = Standing.SAME if same else Standing.DIFFERS
 
-    found, answered = np.array(standings, np.int8), np.array(said)
-    _, first, pair_of = np.unique(pairs, return_index=True, return_inverse=True)
-    later = (first[pair_of] != np.arange(len(found))) & (found != Standing.NO_ITEM)
-    agrees = answered == answered[first[pair_of]]
-    found[later] = np.where(agrees, Standing.REPEATS, Standing.CONTRADICTS)[later]
+    def check(self, answers: Numbered, ledger: Ledger, *, with_items: bool) -> None:
+        """This refuses the first answer that could not be added.
+
+        In a file `with_items`, an answer whose item is missing shares that item's fate.
+        """
+        adding, remaining = self._adding, iter(answers)
+        numbers, pairs, gists, standings = array("q"), array("q"), array("q"), array("b")
+        while part := list(islice(remaining, CHUNK)):
+            ids = list({id for _, a in part for id in (a.item, a.harder_than, a.easier_than) if id})
+            indices, rows, first = pool.indices_of(adding.project, ids), [], len(numbers)
+            for number, answer in part:
+                try:
+                    row, gist = self._row(answer, indices, with_items)
+                except InvalidInput as error:
+                    raise InvalidInput(f"{adding.place(number)}: {error}") from None
+                rows.append(row)
+                numbers.append(number)
+                pairs.append(row.item * limits.LABELERS + row.labeler)
+                gists.append(gist)
+                standings.append(Standing.NEW if row.item >= 0 else Standing.NO_ITEM)
+            for at, earlier in self._earlier(rows):
+                rows[at].replaces = earlier.ordinal
+                same = gists[first + at] == self._gist_of(earlier)
+                standings[first + at] = Standing.SAME if same else Standing.DIFFERS
+            self._spool.write(msgspec.json.encode(rows) + b"\n")
+
+        found, said = np.array(standings, np.int8), np.array(gists)
+        _, earliest, pair_of = np.unique(pairs, return_index=True, return_inverse=True)
+        later = (earliest[pair_of] != np.arange(len(found))) & (found != Standing.NO_ITEM)
+        agrees = said == said[earliest[pair_of]]
+        found[later] = np.where(agrees, Standing.REPEATS, Standing.CONTRADICTS)[later]
+        for standing, (fate, reason) in _fates(self._update).items():
+            ledger.add("answers", fate, reason, np.array(numbers)[found == standing].tolist())
+        self._standings = found
+
+    def add(self) -> None:
+        """The items must be committed."""
+        project, names = self._adding.project, self._labelers.names
+        taken = [Standing.NEW, Standing.DIFFERS] if self._update else [Standing.NEW]
+        wanted, indices = iter(np.isin(self._standings, taken).tolist()), dict[int, int]()
+        self._spool.seek(0)
+        for line in self._spool:
+            rows = [row for row in _decode_rows(line) if next(wanted)]
+            for row in rows:
+                if row.labeler not in indices:
+                    indices[row.labeler] = ensure_labeler(project, names[row.labeler])
+                row.labeler = indices[row.labeler]
+            events.add_answers(self._adding.lock, rows)
+        excluded = sorted(indices[labeler] for labeler in self._excluded & indices.keys())
+        for member in members.read(project, excluded):
+            if member.index >= self._adding.state.counts.members:
+                review.exclude(project, member, True)
+
+    def _row(
+        self, answer: ForeignAnswer, indices: dict[str, int], with_items: bool
+    ) -> tuple[ImportedAnswer, int]:
+        """Its labeler goes by its number in the file."""
+        if (item := indices.get(answer.item, -1)) < 0 and not with_items:
+            raise InvalidInput(
+                f"there is no item {answer.item!r:.80}; import the items first, or "
+                "if this file has their texts, name that column with `text`"
+            )
+        details = answer.answers or answer.probabilities or answer.comment or answer.broken
+        if (
+            details
+            or answer.confidence is not None
+            or answer.difficulty is not None
+            or not isinstance(answer.label, str)
+        ):
+            payload, gist = self._read(answer)
+        else:
+            payload, gist = self._read_plain(answer.label, answer.sure)
+        row = ImportedAnswer(self._labelers.number(answer.labeler), item, payload)
+        row.at, row.over_budget = answer_time(answer.answered_at), answer.over_budget
+        if answer.seconds is not None:
+            row.seconds = msgspec.json.encode(answer.seconds).decode()
+        if answer.verdict and not payload.sure and payload.said != str(NOTHING):
+            row.verdict = _VERDICTS.get(answer.verdict.lower())
+        for field, id in (("harder_than", answer.harder_than), ("easier_than", answer.easier_than)):
+            if id in indices:
+                row.comparison, row.compared_item = field, indices[id]
+        if answer.excluded:
+            self._excluded.add(row.labeler)
+        return row, gist
+
+    def _read(self, answer: ForeignAnswer) -> tuple[Payload, int]:
+        check_answer(answer)
+        responses = answer.responses(self._questions)
+        payload = payload_of(
+            self._questions, responses, answer.difficulty, answer.comment, answer.broken
+        )
+        note = Note((answer.comment or "").strip(), answer.broken)
+        return payload, hash((*((repr(r.code), r.sure) for r in responses), note))
+
+    def _gist_of(self, stored: Answered) -> int:
+        """Two answers count as the same where this is, whatever their confidence or their time."""
+        responses = zip(self._questions, stored.responses(len(self._questions)), strict=True)
+        said = (
+            (repr(None if r.code is None else q.as_of_now(r.code)), r.sure) for q, r in responses
+        )
+        return hash((*said, stored.note or Note()))
+
+    def _earlier(self, rows: list[ImportedAnswer]) -> Iterator[tuple[int, Answered]]:
+        """The project's answers by the same labeler on the same item, each with its row's place."""
+        known, counts = self._labelers.known, self._adding.state.counts
+        pairs = {
+            at: (known[row.labeler], row.item)
+            for at, row in enumerate(rows if counts.answers else ())
+            if row.labeler in known and 0 <= row.item < counts.items
+        }
+        stored = events.standing_answers(self._adding.project, list(pairs.values()))
+        return ((at, stored[pair]) for at, pair in pairs.items() if pair in stored)
+
+
+def _fates(update: bool) -> dict[Standing, tuple[Fate, str]]:
     differs = f"the labeler gave another before, {'updated' if update else 'not updated'}"
-    fates: dict[Standing, tuple[Fate, str]] = {
+    return {
         Standing.NEW: ("added", ""),
         Standing.SAME: ("existing", ""),
         Standing.DIFFERS: ("changed", differs),
@@ -108,86 +185,36 @@ def check(
         Standing.CONTRADICTS: ("left_out", "an earlier row has another answer by this labeler"),
         Standing.NO_ITEM: ("left_out", NO_ITEM),
     }
-    for standing, (fate, reason) in fates.items():
-        ledger.add("answers", fate, reason, np.array(rows)[found == standing].tolist())
-    return found
-
-
-def add(adding: ItemImport, answers: Numbered, standings: NDArray[np.int8], update: bool) -> None:
-    project = adding.project
-    wanted = np.isin(standings, [Standing.NEW, Standing.DIFFERS] if update else [Standing.NEW])
-    labelers: dict[str, int] = {}
-    excluded: set[int] = set()
-    chosen = (answer for answer, taken in zip(answers, wanted, strict=True) if taken)
-    for part, indices in _parts(adding, chosen if wanted.any() else ()):
-        rows = [_row(adding, answer, indices) for _, answer in part]
-        for row in rows:
-            row["replace"] = update
-            if row["labeler"] not in labelers:
-                labelers[row["labeler"]] = ensure_labeler(project, labeler_name(row["labeler"]))
-            row["labeler"] = labelers[row["labeler"]]
-            if row.pop("excluded"):
-                excluded.add(row["labeler"])
-        for some in chunks(rows, EVENTS_PER_SCRIPT):
-            events.add_answers(adding.lock, some)
-    for member in members.read(project, sorted(excluded)):
-        if member.index >= adding.state.counts.members:
-            review.exclude(project, member, True)
 
 
 class _Labelers:
-    """A number for each of a file's labelers, and its index where the project has it already."""
+    """A number for each of a file's labelers."""
 
     def __init__(self, adding: ItemImport, models: Iterable[str]) -> None:
         self._state, self._models = adding.state, set(map(members.id_for, models))
-        self._project, self._total = adding.project, adding.state.counts.members
-        self._by_name: dict[str, tuple[int, int | None]] = {}
-        self._by_id: dict[str, tuple[int, int | None]] = {}
+        self._project, self._by_name, self._by_id = (
+            adding.project,
+            dict[str, int](),
+            dict[str, int](),
+        )
+        self.names: list[str] = []
+        self.known: dict[int, int] = {}
+        """The index of each that the project has already."""
 
-    def find(self, name: str) -> tuple[int, int | None]:
+    def number(self, name: str) -> int:
         if name not in self._by_name:
-            id = members.id_for(labeler_name(name))
-            if id not in self._by_id:
-                index = members.index_of(self._project, id)
-                if id in self._models or index in self._state.models:
-                    raise InvalidInput(f"{id!r:.80} is a model's name, so it cannot give answers")
-                self._by_id[id] = len(self._by_id), index
-                self._total += index is None
-                if self._total > limits.LABELERS:
-                    raise TooLarge(f"a project has at most {limits.LABELERS:,} labelers")
+            if (id := members.id_for(clean := labeler_name(name))) not in self._by_id:
+                self._add(id, clean)
             self._by_name[name] = self._by_id[id]
         return self._by_name[name]
 
-
-def _parts(
-    adding: ItemImport, answers: Numbered
-) -> Iterator[tuple[list[tuple[int, ForeignAnswer]], dict[str, int]]]:
-    """Some answers, with the indices of the items that they name."""
-    remaining = iter(answers)
-    while part := list(islice(remaining, CHUNK // 2)):
-        ids = list({id for _, a in part for id in (a.item, a.harder_than, a.easier_than) if id})
-        yield part, pool.indices_of(adding.project, ids)
-
-
-def _row(adding: ItemImport, answer: ForeignAnswer, indices: dict[str, int]) -> dict[str, Any]:
-    classes = adding.state.classes
-    shares = [(classes.index(name), p) for name, p in (answer.probabilities or {}).items()]
-    stated = Doubt(answer.confidence, shares or None, answer.difficulty)
-    is_guess = answer.label is not None and not answer.sure
-    row = {
-        "labeler": answer.labeler,
-        "item": indices[answer.item],
-        "label": -1 if answer.label is None else classes.index(answer.label),
-        "sure": answer.sure and answer.label is not None,
-        # As text, since Lua would round numbers to 14 digits.
-        "stated": msgspec.json.encode(stated)[1:-1].decode(),
-        "seconds": msgspec.json.encode(answer.seconds).decode(),
-        "at": answer_time(answer.answered_at),
-        "over_budget": answer.over_budget,
-        "verdict": _VERDICTS.get((answer.verdict or "").lower()) if is_guess else None,
-        "excluded": answer.excluded,
-    }
-    for field in ("harder_than", "easier_than"):
-        if (other := indices.get(getattr(answer, field))) is not None:
-            row |= {"comparison": field, "compared_item": other}
-    return {name: value for name, value in row.items() if value is not None}
+    def _add(self, id: str, name: str) -> None:
+        index = members.index_of(self._project, id)
+        if id in self._models or index in self._state.models:
+            raise InvalidInput(f"{id!r:.80} is a model's name, so it cannot give answers")
+        self._by_id[id] = len(self.names)
+        self.names.append(name)
+        if index is not None:
+            self.known[self._by_id[id]] = index
+        if self._state.counts.members + len(self.names) - len(self.known) > limits.LABELERS:
+            raise TooLarge(f"a project has at most {limits.LABELERS:,} labelers")

@@ -121,7 +121,7 @@ def describe(
     return [
         LabelledItem(
             item=shown(item),
-            label=lone and lone.classes.name(label),
+            label=lone.classes.name(label) if lone else None,
             labels=found.of(at, state.questions),
             confidence=None if label < 0 else confidence / SCALE,
             source=SOURCE_NAMES[source],

@@ -144,12 +144,14 @@ def _responses(questions: Questions, answer: Answer, seen: int | None) -> list[R
 
 def _reuses(questions: Questions, answer: Answer) -> Iterator[int]:
     """When each class name in a valid answer last meant another class."""
-    said = {at: (r.value, r) for at, r in questions.placed(answer.answers or {}).items()}
-    for at, (value, stated) in (said or {0: (answer.label, answer)}).items():
+    said = [
+        (at, r.value, r.probabilities) for at, r in questions.placed(answer.answers or {}).items()
+    ]
+    for at, value, shares in said or [(0, answer.label, answer.probabilities)]:
         if (classes := questions[at].classes).former:
             names = questions[at].parse(value) if value else []
             listed = names if isinstance(names, list) else [names]
-            yield from map(classes.reused_at, [*listed, *(stated.probabilities or ())])
+            yield from map(classes.reused_at, [*listed, *(shares or ())])
 
 
 def _key(who: Credential, query: str) -> str:

@@ -98,7 +98,9 @@ class Mirror:
         kept = {
             m: self.history.predictions[m] for m, _ in self._models.items() & state.models.items()
         }
-        new = {m: predictions.read(self.project, state, m) for m in state.models if m not in kept}
+        new = {
+            m: predictions.read(self.project, state, m)[0] for m in state.models if m not in kept
+        }
         self.history.predictions, self._models = kept | new, state.models
 
     def matches(self, state: ProjectState) -> bool:
@@ -117,13 +119,14 @@ def _replay(history: History, logged: Iterable[events.Event]) -> None:
         match e:
             case events.Answered():
                 seconds = nan if e.seconds is None else e.seconds
-                history.answer(e.labeler, e.item, e.label, e.sure, e.doubt, e.purpose, seconds)
+                label = e.said if isinstance(e.said, int) else -1
+                history.answer(e.labeler, e.item, label, e.sure, e.doubt, e.purpose, seconds)
             case events.Judged():
                 history.judge(e.ordinal, e.verdict)
             case events.Undone():
                 history.undone.add(e.ordinal)
             case events.Reviewed():
-                history.review(e.item, e.label)
+                history.review(e.item, int(e.label))
             case events.Reopened():
                 history.reopen(e.item)
             case events.Removed():

@@ -54,6 +54,11 @@ class Classes:
         live = (self.entries[index] for index in self.live)
         return {entry.name: entry.description for entry in live if entry.description}
 
+    @property
+    def present_names(self) -> dict[str, str]:
+        """From each name that a class has or had to the name under which it counts now."""
+        return {name: str(self.name(self.meant(name, None))) for name in (*self._past, *self.names)}
+
     @cached_property
     def parts(self) -> dict[int, list[int]]:
         """For each live class, the indices that count as it."""

@@ -8,7 +8,10 @@ from typing import Any, Final, Literal
 from msgspec import Struct
 from pydantic import BaseModel, Field
 
+from whoknows.domain.answers import check_share
 from whoknows.domain.items import Item
+from whoknows.domain.questions import Question, Questions, naming
+from whoknows.domain.responses import Response, Stated, respond
 from whoknows.errors import InvalidInput
 from whoknows.formats.ledger import Ledger
 
@@ -63,6 +66,21 @@ class ForeignAnswer(Struct, frozen=True, omit_defaults=True, gc=False):
     """By the question's name."""
     comment: str | None = None
     broken: bool = False
+
+    def responses(self, questions: Questions) -> list[Response]:
+        """Raises InvalidInput with the cause. A question that it leaves out has no value."""
+        responses = [Response()] * len(questions)
+        if self.answers is None and (self.label is not None or len(questions) == 1):
+            return [_respond(questions[questions.place(None)], self.label, self)]
+        for at, given in questions.placed(self.answers or {}).items():
+            with naming(questions[at].name):
+                responses[at] = _respond(questions[at], given.value, given)
+        return responses
+
+
+def _respond(question: Question, cell: object, stated: Stated) -> Response:
+    check_share("confidence", stated.confidence)
+    return respond(question, None if cell is None else question.parse(cell), stated)
 
 
 class ForeignPrediction(Struct, frozen=True, gc=False):

@@ -1,16 +1,33 @@
 """The log: one append-only stream for each project, and what is kept beside it."""
 
 from collections.abc import Iterator, Sequence
-from typing import Any
 
 import msgspec
 
 from whoknows.domain.events import Answered, Decided, Event, decode
+from whoknows.domain.responses import Payload
 from whoknows.store.connection import CHUNK, ProjectStore, chunks
 from whoknows.store.work import Lock
 
 # Recording an event takes some twenty commands.
 EVENTS_PER_SCRIPT = 50
+
+
+class ImportedAnswer(msgspec.Struct, omit_defaults=True, gc=False):
+    """As add_answers.lua takes it."""
+
+    labeler: int
+    item: int
+    payload: Payload
+    seconds: str | None = None
+    """As text, since Lua would round it to 14 digits."""
+    at: int | None = None
+    over_budget: bool = False
+    verdict: int | None = None
+    comparison: str | None = None
+    compared_item: int | None = None
+    replaces: int | None = None
+    """The ordinal of the labeler's earlier answer on this item."""
 
 
 def read_entries(project: ProjectStore, after: int, until: int) -> Iterator[list[bytes]]:
@@ -49,9 +66,9 @@ def standing_answers(
     return {(a.labeler, a.item): a for a in found if isinstance(a, Answered)}
 
 
-def add_answers(lock: Lock, rows: Sequence[dict[str, Any]]) -> None:
-    """Log up to EVENTS_PER_SCRIPT imported answers, as add_answers.lua takes them."""
-    lock.run("add_answers", answers=rows)
+def add_answers(lock: Lock, rows: Sequence[ImportedAnswer]) -> None:
+    for part in chunks(rows, EVENTS_PER_SCRIPT):
+        lock.run("add_answers", answers=part)
 
 
 def decide(

@@ -6,12 +6,14 @@ from collections.abc import Callable, Iterable, Iterator
 from hashlib import sha256
 from itertools import islice
 from pathlib import Path
-from typing import TypeVar
+from tempfile import TemporaryFile
+from typing import IO, TypeVar
 
 from msgspec.structs import replace
 
 from whoknows import formats
-from whoknows.app import answer_import, imports, item_import, items, prediction_import
+from whoknows.app import imports, item_import, items, prediction_import
+from whoknows.app.answer_import import AnswerImport
 from whoknows.app.blobs import blobs_of
 from whoknows.app.imports import ImportJob
 from whoknows.app.item_import import ItemImport
@@ -78,22 +80,25 @@ class _Run:
         options = job.options.model_copy(
             update={"classes": job.options.classes or self.state.classes.names}
         )
-        former = projects.former_classes(self.project, self.state)
+        former = self.state.classes.present_names
         try:
             reading = formats.read(
                 path, report.filename, options, self._save_image, former_classes=former
             )
             report.layout = reading.layout
-            with item_import.opened(
-                self.project, reading.layout.features, reading.place, LOCK_PATIENCE
-            ) as adding:
-                self._merge(reading, adding)
+            with (
+                item_import.opened(
+                    self.project, reading.layout.features, reading.place, LOCK_PATIENCE
+                ) as adding,
+                TemporaryFile() as spool,
+            ):
+                self._merge(reading, adding, spool)
         except (InvalidInput, TooLarge, Conflict):  # After any other, a later run needs them.
             for name in () if job.committing else self.new_images:
                 self.blobs.remove_image(name)
             raise
 
-    def _merge(self, reading: Reading, adding: ItemImport) -> None:
+    def _merge(self, reading: Reading, adding: ItemImport, spool: IO[bytes]) -> None:
         """A dry run does all that an import does before its commit, so their counts agree."""
         job, report, ledger = self.job, self.job.report, Ledger()
         merge = ItemMerge(adding, ledger, report.update)
@@ -102,14 +107,9 @@ class _Run:
         with_items = any(c.role in (*SHOWN, "feature") for c in reading.layout.columns)
         predictions = self._said(reading, "predictions", reading.predictions, ledger, merge)
         predicted = prediction_import.check(adding, predictions, ledger, with_items=with_items)
-        standings = answer_import.check(
-            adding,
-            self._said(reading, "answers", reading.answers, ledger, merge),
-            ledger,
-            update=report.update,
-            with_items=with_items,
-            models=[model.name for model in predicted],
-        )
+        answers = AnswerImport(adding, spool, [model.name for model in predicted], report.update)
+        said = self._said(reading, "answers", reading.answers, ledger, merge)
+        answers.check(said, ledger, with_items=with_items)
         if not job.committing:
             self._account(reading, ledger)
         if report.dry_run:
@@ -121,8 +121,7 @@ class _Run:
         adding.commit()
         merge.apply_edits()
         prediction_import.add(adding, predicted)
-        answers = self._said(reading, "answers", reading.answers, Ledger(), merge)
-        answer_import.add(adding, answers, standings, report.update)
+        answers.add()
 
     def _account(self, reading: Reading, ledger: Ledger) -> None:
         report, tallies = self.job.report, ledger.tallies(reading.place)

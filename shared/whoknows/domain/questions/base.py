@@ -79,6 +79,10 @@ class Question(Struct, frozen=True, kw_only=True, omit_defaults=True, dict=True,
         """The value that a code stands for today."""
         raise NotImplementedError
 
+    def as_of_now(self, code: Code) -> Code:
+        """With the classes that those in it count as."""
+        return self.read(self.show(code))
+
     def cell(self, value: Value) -> str | int | float:
         """The reverse of `parse`, for a format that has no lists."""
         assert not isinstance(value, list)

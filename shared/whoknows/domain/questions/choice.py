@@ -27,7 +27,7 @@ class Choice(ClassQuestion, frozen=True, kw_only=True, tag="choice"):
         return self.classes.meant(value, seen)
 
     def parse(self, cell: object) -> object:
-        return cell if isinstance(cell, list) else str(cell)
+        return str(cell) if isinstance(cell, int | float) else cell
 
     def read_probabilities(
         self, shares: Mapping[str, float], seen: int | None = None

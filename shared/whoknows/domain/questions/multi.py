@@ -43,6 +43,8 @@ class Multi(ClassQuestion, frozen=True, kw_only=True, tag="multi"):
     def parse(self, cell: object) -> object:
         if isinstance(cell, list):
             return list(map(str, cell))
+        if not isinstance(cell, str | int | float):
+            return cell
         return [name.strip() for name in str(cell).split(SEPARATOR) if name.strip()]
 
     def ticked(self, code: Code) -> list[int]:

@@ -23,7 +23,7 @@ class Text(Question, frozen=True, kw_only=True, tag="text"):
         return value
 
     def parse(self, cell: object) -> object:
-        return cell if isinstance(cell, list) else str(cell)
+        return str(cell) if isinstance(cell, int | float) else cell
 
     def read_prediction(self, value: object) -> Code:
         raise InvalidInput("a text has no consensus, so it takes no prediction")

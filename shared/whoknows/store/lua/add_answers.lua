@@ -1,6 +1,6 @@
 -- Logs answers that were collected elsewhere. Where a labeler has already given one, that stays,
 -- unless the new one names its ordinal as the one that it replaces.
--- args: token (of the items lock), answers (the rows of app/answer_import.py)
+-- args: token (of the items lock), answers (each an ImportedAnswer of events.py)
 --include log
 
 local IMPORTED = 6 -- As in learning.snapshot.Purpose.

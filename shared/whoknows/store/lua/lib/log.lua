@@ -31,7 +31,8 @@ end
 
 local function answer_entry(q, a, head, tail)
   return encode_at(a.at or NOW, 'answer', number('ordinal'), q.labeler, q.item, head, q.purpose,
-    '[' .. q.why .. ']', a.seconds, q.price, tostring(a.over_budget), a.compared_item or 'null', tail)
+    '[' .. q.why .. ']', a.seconds or 'null', q.price, tostring(a.over_budget or false),
+    a.compared_item or 'null', tail)
 end
 
 local function index_event(item, position)
