@@ -282,7 +282,7 @@ def test_a_bad_file_is_refused_before_anything_is_written(quiet, lived, empty):
         (b"", "not a whoknows backup"),
         (b"id,text\n1,a kitten\n", "not a whoknows backup"),
         (gzip.compress(b"id,text\n"), "not a whoknows backup"),
-        (gzip.compress(plain.replace(b"backup 1", b"backup 2", 1)), "format 2"),
+        (gzip.compress(plain.replace(b"backup 2", b"backup 3", 1)), "format 3"),
         (good[: len(good) // 2], "cut short"),
         (good[:-1], "cut short"),
         (good[:-6] + bytes([good[-6] ^ 1]) + good[-5:], "damaged"),

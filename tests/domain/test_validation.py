@@ -31,7 +31,7 @@ def test_an_item_at_the_limits_passes(item):
         ({"id": " "}, InvalidInput, "id is empty"),
         ({"id": "a" * (limits.ID_LENGTH + 1)}, TooLarge, "id has"),
         ({"text": "a" * (limits.TEXT_LENGTH + 1)}, TooLarge, "text has"),
-        ({"text": " \n"}, InvalidInput, "no text, features"),
+        ({"text": " \n"}, InvalidInput, "no text, fields, features"),
         ({"text": "\ud83d"}, InvalidInput, "text holds half"),
         ({"features": [1.0, float("nan")]}, InvalidInput, r"features\[1\] is nan"),
         ({"features": ["a", -1e39]}, InvalidInput, r"features\[1\]"),

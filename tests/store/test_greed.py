@@ -182,8 +182,10 @@ class Crowd:
 
     def give_the_name_to_a_new_class(self):
         self.renames += 1
-        projects.change_classes(self.project, lambda c: c.changing("cat", f"c{self.renames}", None))
-        projects.change_classes(self.project, lambda c: c.adding("cat", ""))
+        projects.change_classes(
+            self.project, None, lambda c: c.changing("cat", f"c{self.renames}", None)
+        )
+        projects.change_classes(self.project, None, lambda c: c.adding("cat", ""))
 
     # What must hold throughout.
 

@@ -284,7 +284,7 @@ class Machine(RuleBasedStateMachine):
             (q.labeler, q.item, q.over_budget) for q in self.having("answered")
         )
         for e in stand:
-            assert (["cat", "dog", None][e.label], e.sure) == self.latest[e.labeler, e.item].answer
+            assert (["cat", "dog", None][e.said], e.sure) == self.latest[e.labeler, e.item].answer
 
     @invariant()
     def the_records_agree(self):

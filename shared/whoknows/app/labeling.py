@@ -19,6 +19,7 @@ from whoknows.domain.tokens import Credential
 from whoknows.domain.units import moment
 from whoknows.errors import InvalidInput
 from whoknows.schemas.answers import Answer
+from whoknows.store import pool
 from whoknows.store.connection import Store
 from whoknows.store.scripts import ChangedMeanwhile
 from whoknows.store.serving import GivenAnswer, Serving, Status, Step
@@ -84,7 +85,8 @@ class Labeling:
             await asyncio.to_thread(lambda: qualification.mark(as_member(self._store, who)))
             return await self.lease(who, count) if count else Served("stored", version, [], code)
         queries = []
-        for id, expires, item in leased:
+        for id, expires, record in leased:
+            item = pool.as_json(record)
             if b'"fields":{' in item:
                 asked = self._asked.get(who.project) or await self._read_questions(who)
                 # The id begins with a keyed hash, so this is a fair coin that a reload repeats.
