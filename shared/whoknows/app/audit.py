@@ -1,5 +1,6 @@
 """The audit log: recording what operators and reviewers do, and reading it."""
 
+from collections.abc import Sized
 from dataclasses import dataclass
 from itertools import islice
 from typing import Any
@@ -66,6 +67,6 @@ def brief(value: Any) -> Any:
             return len(value)
         more = [f"and {len(value) - LONGEST_LIST} more"] if len(value) > LONGEST_LIST else []
         return [*map(brief, value[:LONGEST_LIST]), *more]
-    if isinstance(value, str) and len(value) > LONGEST_TEXT:
-        return f"{value[:LONGEST_TEXT]}…"
-    return value
+    if isinstance(value, str):
+        return f"{value[:LONGEST_TEXT]}…" if len(value) > LONGEST_TEXT else value
+    return len(value) if isinstance(value, Sized) else value  # The items of a large body.

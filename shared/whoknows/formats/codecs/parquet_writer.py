@@ -34,11 +34,12 @@ _KINDS: Final = {str: "text", float: "number", int: "integer", bool: "boolean"}
 def write(table: Table) -> Iterator[bytes]:
     """The row groups wait on disk until the last one has shown what each column holds."""
     names = [column.name for column in table.columns]
-    seen: list[set[str]] = [{column.kind} - {"json"} for column in table.columns]
+    stated: list[str] = [column.kind for column in table.columns]
+    seen = [{kind} - {"json"} for kind in stated]
     with TemporaryFile() as spool, TemporaryFile() as file:
         count = 0
         for group in _groups(table.batches):
-            columns = _columns(group, [column.kind for column in table.columns])
+            columns = _columns(group, stated)
             for found, (kind, _) in zip(seen, columns, strict=True):
                 found |= {kind} - {"blank"}
             pickle.dump(columns, spool, pickle.HIGHEST_PROTOCOL)
