@@ -160,6 +160,7 @@ def test_pages_go_on_across_windows(quiet, make_project, monkeypatch, filters):
         project.review(f"i{n}", "dog")
     stored = quiet.store.project(project.id)
     monkeypatch.setattr(items, "WINDOW", 20)
+    monkeypatch.setattr(items, "SEARCH_WINDOW", 20)
     found, start = [], 0
     while start is not None:
         wanted = ItemFilter(**filters, start=start, limit=3)

@@ -6,7 +6,7 @@ from functools import cache
 
 from msgspec.structs import replace
 
-from whoknows.app import gold
+from whoknows.app import gold, search
 from whoknows.domain import limits
 from whoknows.domain.item_schema import SchemaBuilder
 from whoknows.domain.items import Item
@@ -110,9 +110,10 @@ def opened(
     with work.items_lock(project, patience) as lock:
         staging.discard(lock)
         try:
-            yield ItemImport(lock, columns, place)
+            yield (adding := ItemImport(lock, columns, place))
         finally:
             staging.discard(lock)
+    search.prepare(project, adding.state)
 
 
 def add_items(project: ProjectStore, state: ProjectState, new: Sequence[NewItem]) -> ItemsAdded:

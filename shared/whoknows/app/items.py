@@ -23,8 +23,9 @@ from whoknows.store.connection import ProjectStore
 from whoknows.store.labels import SCALE, Packed
 from whoknows.store.projects import ProjectState
 
-# One request searches this many items, in about a fifth of a second, and says where to go on.
+# One request looks at this many items, and says where to go on.
 WINDOW = 100_000
+SEARCH_WINDOW = 1_000_000  # About a fifth of a second.
 
 ItemDecision = Reviewed | Reopened | Removed
 
@@ -40,7 +41,8 @@ def page(
     every label. Otherwise one window of them is read.
     """
     n_items, is_sorted = state.counts.items, wanted.order != "import"
-    span = range(n_items) if count else range(n_items)[wanted.start :][:WINDOW]
+    window = SEARCH_WINDOW if wanted.search else WINDOW
+    span = range(n_items) if count else range(n_items)[wanted.start :][:window]
     packed = labels.read(project, state, None if count or is_sorted else span)
     indices: Ints = np.arange(span.start, span.stop)
     if is_sorted:
@@ -51,7 +53,7 @@ def page(
 
     found = rest[: wanted.limit]
     if wanted.search:
-        found = rest[search.find(project, indices[rest].tolist(), wanted.search, wanted.limit)]
+        found = rest[search.find(project, state, indices[rest], wanted.search, wanted.limit)]
     is_cut = len(found) == wanted.limit and found[-1] < rest[-1]
     after = span.start + int(found[-1]) + 1 if is_cut else span.stop
     return ItemPage(
