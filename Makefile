@@ -22,18 +22,31 @@ lint: .venv/.installed-dev
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
-# DATA is the folder of public data that benchmarks/datasets.py describes. Each peer has a venv of its own.
-bench: .venv/.installed-dev .venvs/peers/.installed .venvs/label-studio/.installed
-	$(BIN)/python -m benchmarks.speed $(DATA) $(if $(POSTGRES),--postgres $(POSTGRES))
+# DATA is the folder of public data that benchmarks/datasets.py describes. ARGS may be `--only NAME`.
+# Each peer and each earlier commit has a venv of its own, and `plain` is what a user installs.
+VENVS := peers label-studio commit-acad406 commit-54ca601 plain
+bench: .venv/.installed-dev $(VENVS:%=.venvs/%/.installed)
+	$(BIN)/python -m benchmarks.speed $(DATA) $(if $(POSTGRES),--postgres $(POSTGRES)) $(ARGS)
 
-.venvs/peers/.installed: benchmarks/peers.txt
+.venvs/peers/.installed: benchmarks/peers.txt pyproject.toml
 	$(PYTHON) -m venv $(@D)
 	$(@D)/bin/pip install --quiet --requirement $< --editable .
 	touch $@
 
 .venvs/label-studio/.installed:
 	$(PYTHON) -m venv $(@D)
-	$(@D)/bin/pip install --quiet label-studio
+	$(@D)/bin/pip install --quiet label-studio==1.23.2
+	touch $@
+
+.venvs/commit-%/.installed:
+	$(PYTHON) -m venv $(@D)
+	git archive --prefix=source/ $* | tar -x -C $(@D)
+	$(@D)/bin/pip install --quiet --constraint $(@D)/source/constraints.txt $(@D)/source
+	touch $@
+
+.venvs/plain/.installed: pyproject.toml constraints.txt
+	$(PYTHON) -m venv --clear $(@D)
+	$(@D)/bin/pip install --quiet --constraint constraints.txt .
 	touch $@
 
 # Pins every dependency anew, for each platform and Python version.

@@ -54,7 +54,7 @@ def label_studio(
             deadline = time.monotonic() + 600
             while not _answers(client):
                 if server.poll() is not None or time.monotonic() > deadline:
-                    raise SystemExit(f"Label Studio did not start:\n{log.read_text()[-2000:]}")
+                    raise RuntimeError(f"Label Studio did not start:\n{log.read_text()[-2000:]}")
                 time.sleep(0.05)
             yield client
         finally:

@@ -6,9 +6,10 @@ import numpy as np
 from benchmarks.quality.common import print_table
 from benchmarks.quality.data import some_questions
 from benchmarks.quality.projects import TEAM, slipping
-from benchmarks.speed.rig import rig
+from benchmarks.speed.service import serve
 
 from whoknows.client import Operator
+from whoknows.settings import Settings
 from whoknows.simulation import SimulatedLabeler
 from whoknows_services.cli.live import work_live
 
@@ -34,7 +35,8 @@ def finish(operator: Operator, folder: Path, seed: int) -> list[float]:
 
 
 def report(folder: Path, seeds: range) -> None:
-    with rig() as service:
-        runs = [finish(service.operator, folder, seed) for seed in seeds]
+    with serve(pretrained=Settings().pretrained) as service:
+        operator = Operator(service.url, service.token)
+        runs = [finish(operator, folder, seed) for seed in seeds]
     header = ["right", "mean confidence", "answers an item", "in review", "left open"]
     print_table("Four labelers, through the service", header, [np.mean(runs, axis=0).tolist()])

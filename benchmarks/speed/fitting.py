@@ -5,12 +5,12 @@ import subprocess
 import sys
 import time
 import tracemalloc
-from argparse import Namespace
 from collections.abc import Callable
 from dataclasses import replace
 
 import numpy as np
 from benchmarks.datasets import load_table
+from benchmarks.speed.bench import Bench
 from sklearn.datasets import make_classification
 from sklearn.linear_model import LogisticRegression
 from threadpoolctl import threadpool_limits
@@ -26,17 +26,21 @@ ITEMS, FEATURES, CLASSES, LABELERS, ANSWERS, QUERIES = 100_000, 64, 10, 20, 2000
 GUESSES = 32
 
 
-def run_plan(options: Namespace) -> None:
+def run(bench: Bench) -> None:
     def measure(python: str, which: str) -> dict[str, float]:
         command = [python, "-m", "benchmarks.speed.fitting", which]
         return json.loads(subprocess.run(command, check=True, stdout=subprocess.PIPE).stdout)
 
-    ours, theirs = measure(sys.executable, "ours"), measure(options.peers / "bin/python", "theirs")
-    for what, unit in (("cpu", "CPU s"), ("memory", "MB")):
-        ratio = theirs[what] / ours[what]
-        print(
-            f"one plan: {ours[what]:.3g} {unit}; scikit-activeml {theirs[what]:.4g}; {ratio:.3g}x"
+    bench.table("Learning, without the service", second="peer")
+    ours, theirs = (
+        measure(sys.executable, "ours"),
+        measure(bench.venvs / "peers/bin/python", "peer"),
+    )
+    for unit in ours:
+        bench.row(
+            f"a plan for 100,000 items, against scikit-activeml, {unit}", ours[unit], theirs[unit]
         )
+    verification(bench)
 
 
 def planner(which: str) -> Callable[[], int]:
@@ -77,7 +81,7 @@ def planner(which: str) -> Callable[[], int]:
     return query
 
 
-def run_verify(options: Namespace) -> None:
+def verification(bench: Bench) -> None:
     reference = ScikitLearner(LogisticRegression(tol=1e-10, max_iter=10_000))
     for table, n_classes, n_labels in [
         ("breast-cancer", 2, 300),
@@ -85,7 +89,7 @@ def run_verify(options: Namespace) -> None:
         ("digits", 10, 300),
         ("banking77", 10, 800),
     ]:
-        data, rng = load_table(options.data, table, 10), np.random.default_rng(0)
+        data, rng = load_table(bench.data, table, 10), np.random.default_rng(0)
         order, truth = rng.permutation(len(data)), data.truth % n_classes
         history = History(n_classes)
         for item in order[:GUESSES]:
@@ -101,12 +105,8 @@ def run_verify(options: Namespace) -> None:
                 judged = verify(snapshot, TrainingSet(known, truth[known]), np.arange(GUESSES))
                 seconds.append(time.process_time() - started)
             verdicts.append(np.array([judgement.verdict for judgement in judged]))
-        print(
-            f"verify, {table}, {n_classes} classes, {n_labels} labels: {seconds[0]:.2f} CPU s; "
-            f"scikit-learn {seconds[1]:.2f}; {seconds[1] / seconds[0]:.1f}x; "
-            f"the same verdict on {np.sum(verdicts[0] == verdicts[1])} of {GUESSES}",
-            flush=True,
-        )
+        work = f"{GUESSES} guesses on {table}, {n_classes} classes, against scikit-learn, CPU s"
+        bench.row(f"{work} ({np.sum(verdicts[0] == verdicts[1])} verdicts agree)", *seconds)
 
 
 if __name__ == "__main__":
@@ -117,4 +117,4 @@ if __name__ == "__main__":
         cpu = time.process_time() - started
         tracemalloc.start()  # It slows the work down, so memory has a run of its own.
         work()
-    print(json.dumps({"cpu": cpu, "memory": tracemalloc.get_traced_memory()[1] / 1e6}))
+    print(json.dumps({"CPU s": cpu, "MB": tracemalloc.get_traced_memory()[1] / 1e6}))

@@ -1,159 +1,118 @@
-"""Every operation on a project of one size, and of ten times the items, labelers and answers."""
+"""A million items and answers by 1,000 labelers, against a tenth and against the first release."""
 
-import os
-import subprocess
-import sys
-from argparse import Namespace
-from collections import deque
-from collections.abc import Callable
+from collections.abc import Iterator
+from contextlib import contextmanager
 from functools import partial
-from itertools import islice
+from random import Random
 from statistics import median
 
 import numpy as np
+from benchmarks.speed.bench import Bench, Figures, Step, at_least, at_most, ratio_at_most, timed
+from benchmarks.speed.data import Texts
 from benchmarks.speed.load import Load
-from benchmarks.speed.rig import MB, Rig, Texts, peak_memory, rig, timed
+from benchmarks.speed.project import Project, ranked_percent
+from benchmarks.speed.service import API, WORKER, Service, serve
 
-from whoknows.client import Project
-
-SLOW_MS = 20
-# Requests a second for the latency, whatever the number of labelers.
-RATE, SECONDS = 200, 20
-
-
-def run(options: Namespace) -> None:
-    texts = Texts.load(options.data, 10)
-    small, large = (measure(texts, size) for size in (options.items // 10, options.items))
-    print(f"{'':44}{options.items // 10:>12,}{options.items:>12,}{'growth':>8}")
-    for name, value in small.items():
-        print(f"{name:44}{value:12.3f}{large[name]:12.3f}{large[name] / value:7.1f}x")
-
-
-def measure(texts: Texts, size: int) -> dict[str, float]:
-    found: dict[str, float] = {}
-    with rig() as ours:
-        ours.redis.config_set("slowlog-log-slower-than", SLOW_MS * 1000 // 4)
-        ours.redis.config_set("slowlog-max-len", 10_000)
-        project = ours.operator.create_project("growth", texts.classes)
-        with peak_memory(ours.processes("the worker")) as worker:
-            for name, operation, runs in operations(ours, project, texts, size):
-                with peak_memory(ours.processes("the API")) as api:
-                    found[f"{name}, s"] = median(timed(operation) for _ in range(runs))
-                if name.startswith(("import", "export")):
-                    found[f"{name}, API MB"] = api[0]
-                if name == "backup":
-                    found["Redis MB"] = ours.redis.info("memory")["used_memory"] / MB
-                    matrix = (ours.folder / "data/blobs" / project.id / "features").rglob("matrix")
-                    found["feature matrix MB"] = sum(file.stat().st_size for file in matrix) / MB
-                print(f"  {size:,}: {name} {found[f'{name}, s']:.2f} s", file=sys.stderr)
-        found["worker MB"] = worker[0]
-        slow = sorted(ours.redis.slowlog_get(10_000), key=lambda entry: -entry["duration"])
-        over = [entry for entry in slow if entry["duration"] > SLOW_MS * 1000]
-        print(f"{size:,} items: {len(over)} commands held Redis over {SLOW_MS} ms. The slowest:")
-        for entry in slow[:5]:
-            print(f"  {entry['duration'] / 1000:.1f} ms {entry['command'][:110]!r}")
-    return found
+THINK, SECONDS = 5, 60
+NOWHERE = "nothing like this"
+TARGETS = {
+    "answers a second, at 5 s each for a minute": None,
+    "of those, from a ranked queue, %": at_least(95),
+    "the same without each labeler's first, %": None,
+    "an answer's median latency, ms": None,
+    "its 99th percentile, ms": None,
+    "a plan meanwhile, CPU s": ratio_at_most(3 / 15),
+    "a plan after one more answer, CPU s": None,
+    "over the cost of the former": at_most(0.5),
+    "export answers, CPU s": ratio_at_most(1 / 3),
+    "a search for a common word, s": at_most(0.3),
+    "a search that finds nothing, s": at_most(0.3),
+}
 
 
-def operations(
-    ours: Rig, project: Project, texts: Texts, size: int
-) -> list[tuple[str, Callable[[], object], int]]:
-    """Each with its number of runs. What changes nothing is run three times, for the median."""
-    items = texts.items_file(ours.folder / "items.csv", size)
-    answers = texts.answers_file(ours.folder / "answers.csv", size, size // 1000, size)
-    parquet = ours.folder / "labels.parquet"
-    variables = {"WHOKNOWS_URL": ours.service.url, "WHOKNOWS_ADMIN_TOKEN": ours.service.token}
+def run(bench: Bench) -> None:
+    texts, size = bench.texts(), bench.size(1_000_000, 20_000)
+    at_work = partial(_at_work, texts, size // 1000, bench.size(SECONDS, 10))
+    bench.table("Growth", "1,000,000 items and answers, 1,000 labelers", "a tenth of each")
+    with serve() as large:
+        project = large.create(classes=texts.classes)
+        with serve() as small, _peaks(large) as more, _peaks(small) as less:
+            tenth = small.create(classes=texts.classes)
+            bench.by_turns(_steps(project, texts, size), _steps(tenth, texts, size // 10))
+        bench.rows(more, less, dict.fromkeys(more, ratio_at_most(12)))
+        now = at_work(large, project)
 
-    def command(*args: object) -> Callable[[], object]:
-        line = [sys.executable, "-m", "whoknows_services.cli", *map(str, args)]
-        return lambda: subprocess.run(
-            line, env=os.environ | variables, check=True, capture_output=True
-        )
+    def in_first_release(service: Service) -> Figures:
+        project = service.create(classes=texts.classes)
+        project.upload(texts.items_file(size))
+        project.load(texts.answers_file(size, size // 1000, size))
+        return at_work(service, project)
 
-    def get(path: str) -> Callable[[], object]:
-        return lambda: project.session.send("GET", f"/v1/projects/{project.id}/{path}")
-
-    def export(what: str, format: str) -> Callable[[], object]:
-        return lambda: deque(project.export(what, format), 0)
-
-    def activate() -> None:
-        tokens = [project.rotate_token(f"w{n}").token for n in range(size // 1000)]
-        Load(ours.service.url, texts, 6, think=5).run(tokens)
-        project.wait()
-
-    def replan() -> None:
-        project.review("0", texts.classes[0])
-        project.wait()
-
-    def small_project() -> None:
-        project.review("1", texts.classes[0])  # The huge one now has a worker busy.
-        ours.warm_up()
-
-    def import_by_rest() -> None:
-        other = ours.operator.create_project("by REST", texts.classes)
-        other.import_file(items)
-        other.delete()
-
-    return [
-        ("import items by CLI", command("import", project.id, items), 1),
-        ("features and first plan", lambda: project.wait(3600), 1),
-        ("import answers by REST", lambda: project.import_file(answers), 1),
-        ("plan after them", lambda: project.wait(3600), 1),
-        ("6 s of labeling, and catching up", activate, 1),
-        ("one plan for every labeler", replan, 1),
-        ("a small project, start to end, meanwhile", small_project, 1),
-        ("the rest of that plan", project.wait, 1),
-        ("status", project.status, 3),
-        ("list labelers", project.labelers, 3),
-        ("knowledge base", lambda: project.knowledge_base("w0"), 3),
-        ("page of items", get("items?state=settled"), 3),
-        ("search", lambda: list(islice(project.items(search="nothing like this"), 1)), 3),
-        ("one item", lambda: project.item("0"), 3),
-        ("review queue", get("review"), 3),
-        ("predict 1,000", lambda: project.predict(texts.questions[:1000]), 3),
-        ("first report", lambda: any(not project.report().stale for _ in range(20)), 1),
-        ("map", get("map?labeler=w0"), 3),
-        ("export labels by REST", export("labels", "csv"), 3),
-        ("export labels by CLI", command("export", project.id, "--out", parquet), 3),
-        ("export answers by REST", export("answers", "csv"), 3),
-        ("backup", command("backup", ours.folder / "backup"), 1),
-        ("delete", project.delete, 1),
-        ("import items by REST", import_by_rest, 1),
-    ]
+    bench.table("1,000 labelers at work on that million")
+    bench.rows(now, bench.at_first_release(in_first_release), TARGETS)
 
 
-def run_reads(options: Namespace) -> None:
-    """The reads of a whole project, on both sizes by turns, so that both meet the same machine."""
-    texts = Texts.load(options.data, 10)
-    reads: dict[str, Callable[[Project], object]] = {
-        "search": lambda project: list(project.items(search="nothing like this")),
-        "export labels by REST": lambda project: deque(project.export("labels", "csv"), 0),
-        "export answers by REST": lambda project: deque(project.export("answers", "csv"), 0),
-    }
-    with rig() as ours:
-        projects = []
-        for size in (options.items // 10, options.items):
-            projects.append(project := ours.project(texts, size))
-            project.import_file(texts.answers_file(ours.folder / "a.csv", size, size // 1000, size))
-            project.wait(3600)
-        for name, read in reads.items():
-            turns = [[timed(partial(read, project)) for project in projects] for _ in range(3)]
-            small, large = np.median(turns, axis=0)
-            print(f"{name + ', s':44}{small:12.3f}{large:12.3f}{large / small:7.1f}x", flush=True)
+def _steps(project: Project, texts: Texts, size: int) -> Iterator[Step]:
+    def get(name: str, path: str, **params: str) -> Step:
+        return Step(name, partial(project.download, path, **params), repeatable=True)
+
+    yield Step("import items", partial(project.upload, texts.items_file(size)))
+    yield Step("features and the first plan", project.wait)
+    answers = texts.answers_file(size, size // 1000, size)
+    yield Step("import answers and plan", partial(project.load, answers))
+    yield Step("the first report", partial(project.fresh, "/report"))
+    yield Step("the first map", partial(project.fresh, "/map"))
+    decision = {"item": "0", "label": texts.class_of(0)}
+    yield Step(
+        "a review and its plan", lambda: (project.call("POST", "/review", decision), project.wait())
+    )
+    yield get("status", "")
+    yield get("list labelers", "/labelers")
+    yield get("a knowledge base", "/labelers/w0/knowledge")
+    yield get("a page of items", "/items", state="settled")
+    yield get("one item", "/item", id="0")
+    yield get("the review queue", "/review")
+    yield Step("a search that finds nothing", partial(project.search, NOWHERE), repeatable=True)
+    new = {"items": [{"text": text} for text in texts.questions[:1000]]}
+    yield Step("predict 1,000", partial(project.call, "POST", "/predict", new), repeatable=True)
+    yield get("export labels", "/labels")
+    yield get("export answers", "/answers")
+    yield Step("back up", partial(project.http.get, "/v1/backup"), repeatable=True)
 
 
-def run_latency(options: Namespace) -> None:
-    texts, worst = Texts.load(options.data, 10), []
-    for size, labelers in ((options.items // 100, 10), (options.items, 1000)):
-        with rig() as ours:
-            project = ours.project(texts, size)
-            tokens = [project.add_labeler("w").token for _ in range(labelers)]
-            project.wait(3600)
-            load = Load(ours.service.url, texts, SECONDS, think=labelers / RATE).run(tokens)
-        middle, top = 1000 * np.percentile(load.latencies, [50, 99])
-        worst.append(top)
-        print(
-            f"{size:,} items, {labelers:,} labelers, {load.rate:.0f} requests a second: "
-            f"median {middle:.1f} ms, 99th percentile {top:.1f} ms"
-        )
-    print(f"the 99th percentile grew {worst[1] / worst[0]:.2f}x")
+@contextmanager
+def _peaks(service: Service) -> Iterator[Figures]:
+    """They are filled in as the block ends."""
+    found: Figures = {}
+    with service.peak_mb(API) as api, service.peak_mb(WORKER) as worker:
+        yield found
+    found["the API's peak, MB"], found["a worker process's peak, MB"] = api[0], worker[0]
+    found["Redis's memory, MB"] = service.redis_mb()
+
+
+def _at_work(
+    texts: Texts, n_labelers: int, seconds: float, service: Service, project: Project
+) -> Figures:
+    tokens = project.rehire(n_labelers)
+    project.wait()
+    load, earlier = Load(service.url, texts.answer, seconds, THINK), service.runs("plan")
+    planning = service.cpu(lambda: (load.run(tokens), project.wait()), WORKER)
+    one_more = partial(project.answer, tokens[0], partial(texts.answer, rng=Random(0)))
+    answers = bytearray()
+    export = service.cpu(lambda: answers.extend(project.download("/answers")))
+    plan = planning / (service.runs("plan") - earlier)
+    next_plan = median(service.cpu(one_more, WORKER) for _ in range(3))
+
+    given = len(load.latencies)
+    figures = (
+        load.rate,
+        ranked_percent(bytes(answers), given),
+        ranked_percent(bytes(answers), given, but_first=True),
+        *1000 * np.percentile(load.latencies, [50, 99]),
+        plan,
+        next_plan,
+        next_plan / plan,
+        export,
+        *(median(timed(partial(project.search, it)) for _ in range(3)) for it in ("card", NOWHERE)),
+    )
+    return dict(zip(TARGETS, figures, strict=True))

@@ -5,13 +5,13 @@ import json
 import random
 import time
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
+from math import inf
 from typing import Any
 from urllib.parse import urlsplit
 
 import uvloop
-from benchmarks.speed.rig import Texts
 
 
 class Connection:
@@ -39,18 +39,17 @@ class Connection:
 
 @dataclass
 class Load:
-    """Labelers who are right nine times in ten, for a bounded time."""
+    """Labelers who work for a bounded time, or until each has given its most."""
 
     url: str
-    texts: Texts
+    answer: Callable[[int, random.Random], dict[str, object]]
     seconds: float
     think: float = 0
     """The mean seconds from one answer of a labeler to its next."""
-    guess_share: float = 0
+    most: float = inf
     latencies: list[float] = field(default_factory=list)
     held: Counter[str] = field(default_factory=Counter)
     double_leases: int = 0
-    waits: int = 0
 
     def run(self, tokens: Sequence[str]) -> "Load":
         async def everyone() -> None:
@@ -59,17 +58,17 @@ class Load:
         started = time.monotonic()
         self._end = started + self.seconds
         uvloop.run(everyone())
-        self.rate = len(self.latencies) / max(time.monotonic() - started, self.seconds)
+        self.rate = len(self.latencies) / (time.monotonic() - started)
         return self
 
     async def _work(self, token: str, seed: int) -> None:
-        rng, reply = random.Random(seed), None
-        await asyncio.sleep(min(rng.random() * self.think, 5))
+        rng, reply, given = random.Random(seed), None, 0
+        await asyncio.sleep(rng.random() * self.think)
         connection = await Connection().open(self.url)
-        while time.monotonic() < self._end:
+        while time.monotonic() < self._end and given < self.most:
             reply = reply or await connection.call("POST", "/v1/queries", token, {"count": 1})
             if reply["status"] != "ready":
-                self.waits, reply = self.waits + 1, None
+                reply = None
                 await asyncio.sleep(0.1)
                 continue
             query = reply["queries"][0]
@@ -81,14 +80,11 @@ class Load:
                 await asyncio.sleep(min(pause, self._end - time.monotonic()))
                 if time.monotonic() >= self._end:
                     break
+                connection.writer.close()  # The service may have, as it was idle.
+                await connection.open(self.url)
             self.held[item] -= 1
             started, path = time.perf_counter(), f"/v1/queries/{query['id']}/answer?next=1"
-            reply = await connection.call("PUT", path, token, self._answer(int(item), rng))
+            reply = await connection.call("PUT", path, token, self.answer(int(item), rng))
+            given += 1
             self.latencies.append(time.perf_counter() - started)
         connection.writer.close()
-
-    def _answer(self, item: int, rng: random.Random) -> dict[str, object]:
-        sure, classes = rng.random() >= self.guess_share, self.texts.classes
-        right = rng.random() < (0.9 if sure else 0.5)
-        label = classes[self.texts.truth(item)] if right else rng.choice(classes)
-        return {"label": label, "sure": sure}

@@ -1,159 +1,80 @@
-"""Start-up, import, serving and export, beside Label Studio on SQLite and on PostgreSQL."""
+"""Serving one choice: against the commit before several questions, and against a bare endpoint."""
 
 import os
 import subprocess
 import sys
-import time
-from argparse import Namespace
-from collections import Counter
-from collections.abc import Iterator
-from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager
-from pathlib import Path
+from contextlib import ExitStack
+from functools import partial
 from statistics import median
-from tempfile import TemporaryDirectory
 
-import httpx
-from benchmarks.label_studio import free_port, label_studio
+import numpy as np
+import psutil
+from benchmarks.label_studio import free_port
+from benchmarks.speed.bench import Bench, Figures, ratio_at_least
 from benchmarks.speed.load import Load
-from benchmarks.speed.rig import Texts, rig, show, timed
+from benchmarks.speed.project import Project, ranked_percent
+from benchmarks.speed.service import API, Service, cpu_seconds, serve
 
-ITEMS, LABELERS, SECONDS = 100_000, 8, 20
-CONFIG = '<View><Text name="t" value="$text"/><Choices name="c" toName="t">{}</Choices></View>'
-
-
-def run(options: Namespace) -> None:
-    texts = Texts.load(options.data, 10)
-    ours = measure_ours(texts)
-    with TemporaryDirectory() as folder:
-        with label_studio(options.label_studio, Path(folder)):
-            pass  # The first start makes the database.
-        theirs = measure_theirs(options.label_studio, Path(folder), texts, {}, export=True)
-    for work in ("start", "import", "export"):
-        show(work, ours[work], theirs[work], "s", "Label Studio")
-    show("query + answer", ours["cycles"], theirs["cycles"], "a second", "Label Studio", True)
-    if options.postgres is not None:
-        with TemporaryDirectory() as folder, postgres(options.postgres) as variables:
-            theirs = measure_theirs(options.label_studio, Path(folder), texts, variables)
-        show("import", ours["import"], theirs["import"], "s", "on PostgreSQL")
-        show("query + answer", ours["cycles"], theirs["cycles"], "a second", "on PostgreSQL", True)
+ONE_QUESTION = "54ca601"
+LABELERS, TURNS, SECONDS = 8, 5, 2
+RATE = "answers a second"
 
 
-def measure_ours(texts: Texts) -> dict[str, float]:
-    with TemporaryDirectory() as folder:
-        found = {"start": median(start(folder) for _ in range(3))}
-    with rig() as ours:
-        file = texts.items_file(ours.folder / "items.csv", ITEMS)
-        project = ours.operator.create_project("speed", texts.classes)
-        tokens = [project.add_labeler("w").token for _ in range(LABELERS)]
-        found["import"] = timed(lambda: project.import_file(file))
-        print(f"whoknows: the first plan came {timed(project.wait):.1f} s after the import")
-        load = Load(ours.service.url, texts, SECONDS).run(tokens)
-        found["cycles"] = load.rate
-        assert project.wait().answers == len(load.latencies)
-        print(f"whoknows: {load.double_leases} double leases in {len(load.latencies):,} queries")
-        found["export"] = timed(lambda: b"".join(project.export("labels", "jsonl")))
-        both = found["export"] + timed(lambda: b"".join(project.export("answers", "jsonl")))
-        print(f"whoknows: labels and all those answers export in {both:.2f} s")
-    return found
+def _fill(bench: Bench, service: Service) -> tuple[Project, list[str]]:
+    texts = bench.texts()
+    project = service.create(classes=texts.classes)
+    tokens = project.hire(LABELERS)
+    project.load(texts.items_file(bench.size(100_000, 30_000)))
+    return project, tokens
 
 
-def start(folder: str) -> float:
-    """From the command to its line that says it is serving, which follows a good /readyz."""
-    command = [
-        sys.executable,
-        "-m",
-        "whoknows_services.cli",
-        "serve",
-        f"--data={folder}",
-        "--port=0",
-    ]
-    started = time.perf_counter()
-    with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL) as serve:
-        assert serve.stdout is not None and b"serving" in serve.stdout.readline()  # noqa: PT018
-        seconds = time.perf_counter() - started
-        serve.terminate()
-    return seconds
+def rate(bench: Bench) -> None:
+    answer = bench.texts().answer
+
+    def turn(service: Service, project: Project, tokens: list[str]) -> Figures:
+        load = Load(service.url, answer, SECONDS)
+        api = service.cpu(partial(load.run, tokens), API)
+        project.wait()
+        given = len(load.latencies)
+        return {
+            RATE: load.rate,
+            "of those, from a ranked queue, %": ranked_percent(project.download("/answers"), given),
+            "the API's CPU for each, ms": 1000 * api / given,
+        }
+
+    bench.table("8 labelers who never pause, on 100,000 texts, by turns", second=ONE_QUESTION)
+    with ExitStack() as stack:
+        pythons = [None] if bench.alone else [None, bench.python_of(ONE_QUESTION)]
+        services = [stack.enter_context(serve(python)) for python in pythons]
+        sides = [(service, *_fill(bench, service)) for service in services]
+        turns = [[turn(*side) for side in sides] for _ in range(bench.size(TURNS))]
+    now, *then = (
+        {name: median(figures[name] for figures in side) for name in side[0]}
+        for side in zip(*turns, strict=True)
+    )
+    bench.rows(now, then[0] if then else {}, {RATE: ratio_at_least(0.9)})
 
 
-def measure_theirs(
-    venv: Path, folder: Path, texts: Texts, variables: dict[str, str], export: bool = False
-) -> dict[str, float]:
-    started = time.perf_counter()
-    with label_studio(venv, folder, variables) as owner:
-        found = {"start": time.perf_counter() - started}
-        choices = "".join(f'<Choice value="{name}"/>' for name in texts.classes)
-        config = CONFIG.format(choices)
-        id = owner.post("/api/projects", json={"title": "speed", "label_config": config}).json()[
-            "id"
-        ]
-        tasks = [{"text": text} for text in texts.make(ITEMS)]
-        path = f"/api/projects/{id}"
-        found["import"] = timed(lambda: owner.post(f"{path}/import", json=tasks).raise_for_status())
+def overhead(bench: Bench) -> None:
+    answer, port = bench.texts().answer, free_port()
+    command = [sys.executable, "-m", "uvicorn", "benchmarks.speed.bare:app", f"--port={port}"]
+    command += ["--no-access-log", "--no-proxy-headers", "--no-server-header"]
 
-        clients = [sign_up(str(owner.base_url), n) for n in range(LABELERS)]
-        started = time.monotonic()
-        with ThreadPoolExecutor(LABELERS) as threads:
-            done = threads.map(
-                lambda c: cycles(c, id, texts.classes[0], started + SECONDS), clients
-            )
-            leased = Counter(task for tasks in done for task in tasks)
-        found["cycles"] = leased.total() / (time.monotonic() - started)
-        print(f"Label Studio: {leased.total() - len(leased)} double leases in {leased.total()}")
-        if export:
-            everything = {"exportType": "JSON", "download_all_tasks": "true"}
-            found["export"] = timed(
-                lambda: owner.get(f"{path}/export", params=everything).raise_for_status()
-            )
-    return found
+    def cost(url: str, process: psutil.Process, tokens: list[str]) -> float:
+        load = Load(url, answer, 1)
+        return 1000 * cpu_seconds([process], partial(load.run, tokens)) / len(load.latencies)
 
-
-def sign_up(url: str, n: int) -> httpx.Client:
-    with httpx.Client(base_url=url, timeout=120, trust_env=False) as browser:
-        browser.get("/user/signup/")
-        form = {"email": f"w{n}@example.org", "password": f"benchmark-{n}", "how_find_us": "Other"}
-        browser.post(
-            "/user/signup/", data=form | {"csrfmiddlewaretoken": browser.cookies["csrftoken"]}
-        )
-        token = browser.get("/api/current-user/token").json()["token"]
-    headers = {"Authorization": f"Token {token}"}
-    return httpx.Client(base_url=url, headers=headers, timeout=120, trust_env=False)
-
-
-def cycles(client: httpx.Client, project: int, label: str, end: float) -> list[int]:
-    result = [{"from_name": "c", "to_name": "t", "type": "choices", "value": {"choices": [label]}}]
-    done = []
-    while time.monotonic() < end:
-        task = client.post(
-            "/api/dm/actions", params={"id": "next_task", "project": project}, json={}
-        )
-        if task.is_success:
-            id = task.json()["id"]
-            if client.post(f"/api/tasks/{id}/annotations", json={"result": result}).is_success:
-                done.append(id)
-    return done
-
-
-@contextmanager
-def postgres(programs: Path) -> Iterator[dict[str, str]]:
-    """A new server with default settings. Yields the variables that point Label Studio at it."""
-    user, port = "nobody" if os.geteuid() == 0 else None, free_port()  # It refuses to run as root.
-    with TemporaryDirectory() as folder:
-        Path(folder).chmod(0o777)
-
-        def call(program: str, *args: str) -> None:
-            command = [programs / program, "-D", f"{folder}/db", *args]
-            subprocess.run(command, user=user, cwd=folder, check=True, stdout=subprocess.DEVNULL)
-
-        call("initdb", "--username=postgres", "--auth=trust", "--encoding=UTF8")
-        call("pg_ctl", "start", "-w", "-o", f"-h 127.0.0.1 -p {port} -k {folder}")
-        try:
-            yield {
-                "DJANGO_DB": "default",
-                "POSTGRE_HOST": "127.0.0.1",
-                "POSTGRE_PORT": str(port),
-                "POSTGRE_NAME": "postgres",
-                "POSTGRE_USER": "postgres",
-            }
-        finally:
-            call("pg_ctl", "stop", "-m", "immediate")
+    bench.table("The API's CPU for an answer and the next query", second="bare FastAPI and Lua")
+    with serve() as service:
+        _, tokens = _fill(bench, service)
+        (api,) = service.processes(API)
+        variables = os.environ | api.environ()
+        with subprocess.Popen(command, env=variables, stderr=subprocess.PIPE, text=True) as bare:
+            try:
+                next(line for line in bare.stderr if "running on" in line)
+                sides = (service.url, api), (f"http://127.0.0.1:{port}", psutil.Process(bare.pid))
+                for count in (1, LABELERS):
+                    turns = [[cost(*side, tokens[:count]) for side in sides] for _ in range(3)]
+                    bench.row(f"{count} at once, ms", *np.median(turns, axis=0))
+            finally:
+                bare.terminate()

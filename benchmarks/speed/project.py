@@ -1,0 +1,107 @@
+"""A project by plain REST. The Python client reads the replies of its own release only."""
+
+import csv
+import time
+from collections import defaultdict
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+import httpx
+
+PATIENCE = 1800
+
+
+@dataclass(frozen=True)
+class Project:
+    http: httpx.Client
+    id: str
+
+    def call(self, method: str, path: str = "", body: object = None, **params: Any) -> Any:
+        reply = self.http.request(method, f"/v1/projects/{self.id}{path}", json=body, params=params)
+        return reply.json() if reply.content else None
+
+    def download(self, path: str, **params: Any) -> bytes:
+        return self.http.get(f"/v1/projects/{self.id}{path}", params=params).content
+
+    def send(self, path: str, content: bytes, **params: Any) -> Any:
+        """A file, or JSON that was encoded beforehand."""
+        address, headers = f"/v1/projects/{self.id}{path}", {"Content-Type": "application/json"}
+        return self.http.post(address, content=content, params=params, headers=headers).json()
+
+    def upload(self, file: bytes, filename: str = "data.csv", **options: Any) -> None:
+        """Until it is imported."""
+        id = self.send("/imports", file, filename=filename, **options)["id"]
+        job = _poll(
+            lambda: self.call("GET", f"/imports/{id}"),
+            lambda job: job["status"] not in ("queued", "running"),
+        )
+        if job["error"]:
+            raise RuntimeError(f"the import failed: {job['error']}")
+
+    def wait(self) -> Any:
+        """Until no background work is due. Returns the status."""
+        status = _poll(lambda: self.call("GET"), lambda s: s["errors"] or not s["pending"])
+        if status["errors"]:
+            raise RuntimeError(f"a task failed: {status['errors']}")
+        return status
+
+    def load(self, file: bytes, filename: str = "data.csv", **options: Any) -> None:
+        """Until it is imported and a plan has seen it."""
+        self.upload(file, filename, **options)
+        self.wait()
+
+    def fresh(self, path: str) -> Any:
+        """The report or the map, once it is up to date."""
+        return _poll(lambda: self.call("GET", path), lambda made: not made["stale"])
+
+    def search(self, phrase: str) -> None:
+        """Until there is something to show, or the pool has been read."""
+        start = 0
+        while start is not None:
+            page = self.call("GET", "/items", search=phrase, start=start)
+            start = None if page["items"] else page["next"]
+
+    def hire(self, count: int) -> list[str]:
+        """New labelers' tokens."""
+        return [self.call("POST", "/labelers", {"name": f"new{n}"})["token"] for n in range(count)]
+
+    def rehire(self, count: int) -> list[str]:
+        """Tokens for the labelers of a file of answers."""
+        return [self.call("POST", f"/labelers/w{n}/token")["token"] for n in range(count)]
+
+    def answer(self, token: str, body: Callable[[int], dict[str, object]], count: int = 1) -> None:
+        """Take so many queries, answer them, and wait for the plan."""
+        headers = {"Authorization": f"Bearer {token}"}
+        for _ in range(count):
+            (query,) = _poll(
+                lambda: self.http.post("/v1/queries", json={"count": 1}, headers=headers).json(),
+                lambda offer: offer["status"] != "wait",
+            )["queries"]
+            path = f"/v1/queries/{query['id']}/answer"
+            self.http.put(path, json=body(int(query["item"]["id"])), headers=headers)
+        self.wait()
+
+
+def ranked_percent(answers: bytes, last: int, but_first: bool = False) -> float:
+    """Of the last answers of an export, those whose query was not from the shared order.
+
+    No plan has made a queue for a labeler who has not asked yet, so its first never is.
+    """
+    header, lines = answers[: answers.index(b"\n")], answers.rstrip().rsplit(b"\n", last)[1:]
+    purposes = defaultdict(list)
+    for row in csv.DictReader(map(bytes.decode, [header, *lines])):
+        purposes[row["labeler"]].append(row["purpose"])
+    counted = [purpose for own in purposes.values() for purpose in own[but_first:]]
+    assert "imported" not in counted
+    return 100 - 100 * counted.count("shared") / len(counted)
+
+
+def _poll(read: Callable[[], Any], is_ready: Callable[[Any], object]) -> Any:
+    """It overshoots by about a twentieth, and costs the service little."""
+    started = time.monotonic()
+    while not is_ready(found := read()):
+        if (waited := time.monotonic() - started) > PATIENCE:
+            raise TimeoutError(f"after {PATIENCE} s: {found}")
+        time.sleep(min(max(waited / 20, 0.02), 1))
+    return found
