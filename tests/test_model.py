@@ -171,3 +171,16 @@ def test_a_changed_byte_is_refused_or_leaves_probabilities(files, field, data):
     with suppress(InvalidInput):
         proba = load_model(file).predict_proba(INPUTS[field])
         np.testing.assert_allclose(proba.sum(axis=1), 1, atol=1e-5)
+
+
+def test_a_model_takes_fields_as_dicts_or_a_frame():
+    items = [Item("", "why", fields={"a": "good", "b": "bad"}), Item("", fields={"b": "good"})]
+    space = fit_space(items, seed=0)
+    logistic = LogisticLearner().fit(space.transform(items), np.eye(2, dtype=np.float32))
+    model = load_model(dump_model(space, logistic, ["yes", "no"], ["a", "b"]))
+    dicts = [{"b": "bad", "a": "good", "text": "why"}, {"b": "good"}]
+    for inputs in (dicts, pd.DataFrame(dicts).assign(other=1)):
+        np.testing.assert_allclose(model[0].transform(inputs), space.transform(items))
+        assert model.predict(inputs).tolist() == ["yes", "no"]
+    with pytest.raises(InvalidInput, match="row 1 must be a dict with only the keys"):
+        model.predict([{"a": "good"}, {"A ": "good"}])

@@ -2,7 +2,7 @@
 
 import math
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from numbers import Real
 from os import PathLike
 from pathlib import Path
@@ -17,6 +17,7 @@ from sklearn.pipeline import Pipeline
 from whoknows.domain.items import Cell, Item
 from whoknows.errors import InvalidInput
 from whoknows.features import FeatureSpace, dump_space, load_space
+from whoknows.features.fields import TEXT, as_item, field_names
 from whoknows.features.pretrained import PretrainedSpace
 from whoknows.features.space import Matrix, check_array
 from whoknows.features.storage import pack, unpack
@@ -27,7 +28,7 @@ from whoknows.learning.classifier.logistic import Logistic
 def dump_model(
     space: FeatureSpace, logistic: Logistic, classes: Sequence[str], columns: Sequence[str]
 ) -> bytes:
-    """One safetensors file. `columns` names a table's features, and is otherwise empty."""
+    """One safetensors file. `columns` names a table's features, or else the items' fields."""
     return pack(
         {
             "space": np.frombuffer(dump_space(space), np.uint8),
@@ -42,7 +43,8 @@ def dump_model(
 def load_model(source: bytes | str | PathLike[str], *, encoder: str | None = None) -> Pipeline:
     """A fitted pipeline from a downloaded model's path or bytes.
 
-    It takes a list of texts; rows, an array or a data frame; or images as paths or bytes.
+    It takes a list of texts; fields as dicts or a data frame; rows, an array or a data frame; or
+    images as paths or bytes.
 
     A file never chooses what is downloaded or run. So a model that was trained on an encoder
     other than the defaults loads only when `encoder` gives that encoder's hub name or folder.
@@ -83,6 +85,9 @@ class Features(TransformerMixin, BaseEstimator):  # type: ignore[misc]
         if self.space.reads == "features":
             rows = enumerate(self._rows(inputs))
             return self.space.transform([Item(str(n), features=_cells(n, row)) for n, row in rows])
+        if (fitted := field_names(self.space)) or self.columns:
+            names = {*(fitted or [TEXT]), *self.columns}  # The fit may have missed a rare one.
+            return self.space.transform(_with_fields(inputs, names))
         values = _listed(inputs, f"{self.space.reads}s")
         if self.space.reads == "text":
             texts = enumerate(values)
@@ -155,6 +160,24 @@ def _listed(values: Any, what: str) -> list[Any]:
     if wrong or not np.iterable(values):
         raise InvalidInput(f"expected a list of {what}, not a {type(values).__name__}")
     return list(values)
+
+
+def _with_fields(inputs: Any, names: set[str]) -> list[Item]:
+    """An item's own text goes by `text`, unless a field has that name."""
+    meant = {name or "text": name for name in sorted(names)}
+    if hasattr(inputs, "columns"):
+        table = inputs[_matched(list(meant), list(inputs.columns))].to_numpy().tolist()
+        inputs = [dict(zip(meant, row, strict=True)) for row in table]
+    items = []
+    for n, value in enumerate(_listed(inputs, "dicts of fields")):
+        if isinstance(value, Mapping) and value.keys() <= meant.keys():
+            texts = {meant[name]: _text(n, text) for name, text in value.items()}
+        elif not isinstance(value, Mapping) and (len(names) == 1 or TEXT in names):
+            texts = {min(names): _text(n, value)}
+        else:
+            raise InvalidInput(f"row {n} must be a dict with only the keys {list(meant)}")
+        items.append(as_item(str(n), texts))
+    return items
 
 
 def _text(row: int, value: Any) -> str:

@@ -186,3 +186,26 @@ def test_a_named_model_that_fails_is_an_error_and_learning_goes_on(quiet, make_p
         quiet.run(task, project)
     assert "no such folder" in project.status().errors["embed"]
     assert not projects.read(quiet.store.project(project.id)).plan_due
+
+
+def test_fields_that_come_later_are_read_as_offline(quiet, make_project, hire, encoded):
+    """Blocks of five then hold items with one text, with two and with three."""
+    project = make_project(pets(7))
+    quiet.learn(project)
+    fields = [{"seen": PETS[n % 2]} | ({"more": "it is warm"} if n % 3 else {}) for n in range(6)]
+    later = [item | {"fields": more} for item, more in zip(pets(6, 7), fields, strict=True)]
+    project.add_items(later)
+    hire(project).work(lambda item: "cat" if "cat" in item.text else "dog", limit=8)
+    assert quiet.learn(project).features.encoder == TEXT_ENCODER
+    assert len(encoded) == 13
+
+    items = [Item(**item) for item in pets(7) + later]
+    expected = vectorize(items, seed=project.status().settings.seed, encoder=TEXT_ENCODER)
+    held = mirror._mirrors[project.id].vectors.matrix(13)
+    np.testing.assert_allclose(held @ held.T, expected @ expected.T, atol=0.05)
+    asked = {"items": [{"text": later[1]["text"], "fields": fields[1]}]}
+    (served,) = quiet.request("POST", f"/v1/projects/{project.id}/predict", json=asked).json()[
+        "predictions"
+    ]
+    downloaded = project.model().predict_proba([{"text": later[1]["text"], **fields[1]}])
+    assert downloaded[0].tolist() == pytest.approx([*served["probabilities"].values()], abs=1e-4)

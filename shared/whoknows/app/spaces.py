@@ -42,6 +42,8 @@ def recipe(state: ProjectState) -> str:
     """What a space is made by, the items apart."""
     settings = settings_of(state)
     made_by, rewrites = f"{settings.seed} {settings.encoder or ''}", state.counts.rewrites
+    if fields := state.item_schema.fields:  # They are only ever added to.
+        return f"{made_by} {rewrites} {len(fields)}"
     return f"{made_by} {rewrites}" if rewrites else made_by
 
 

@@ -8,8 +8,8 @@ from typing import Final
 
 import numpy as np
 
-from whoknows.domain.items import Item
 from whoknows.errors import InvalidInput
+from whoknows.features.fields import TEXT, as_item, field_names
 from whoknows.features.space import FeatureSpace, Matrix
 
 log = logging.getLogger(__name__)
@@ -33,8 +33,11 @@ def class_vectors(
 
 @lru_cache(maxsize=8)  # Every plan asks again.
 def _transform(space: FeatureSpace, texts: tuple[str, ...]) -> Matrix | None:
+    names = field_names(space) or [TEXT]
     try:
-        return np.asarray(space.transform([Item(text, text=text) for text in texts]))
+        return np.asarray(
+            space.transform([as_item(text, dict.fromkeys(names, text)) for text in texts])
+        )
     except InvalidInput as error:
         log.warning("the classes' names are not used: %s", error)
         return None

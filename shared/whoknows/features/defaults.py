@@ -10,6 +10,7 @@ from whoknows.domain.encoder import AUTO, NO_ENCODER
 from whoknows.domain.items import Item
 from whoknows.errors import InvalidInput
 from whoknows.features.encoders import TOKENS, TextEncoder, load_encoder
+from whoknows.features.fields import texts_of, whole_text
 from whoknows.features.hub import IMAGE_ENCODER, TEXT_ENCODER
 from whoknows.features.space import Readable
 from whoknows.settings import load_settings
@@ -46,10 +47,11 @@ def why_unsuited(name: str, reads: Readable, sample: Sequence[Item]) -> str | No
 
     Of anything else it makes mostly noise, which would crowd out the words.
     """
-    model, texts = load_encoder(name, reads), [item.text for item in sample if item.text]
+    model, texts = load_encoder(name, reads), list(filter(None, map(whole_text, sample)))
     if not isinstance(model, TextEncoder) or not texts:
         return None
-    if median(len(model.tokens(text)) for text in texts) >= TOKENS:
+    lengths = [len(model.tokens(text)) for item in sample for text in texts_of(item).values()]
+    if median(lengths or [0]) >= TOKENS:
         return f"most texts are longer than the {TOKENS} tokens that {name} reads"
     if sum(_known_share(model, text) for text in texts) < KNOWN_WORDS * len(texts):
         return f"the texts do not look like English, which is all that {name} knows"

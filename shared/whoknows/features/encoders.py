@@ -16,6 +16,7 @@ from PIL import Image, ImageOps
 from whoknows.domain.items import Item
 from whoknows.errors import InvalidInput, WhoknowsError
 from whoknows.features import dinov2, pooling
+from whoknows.features.fields import texts_of
 from whoknows.features.hub import folder_of
 from whoknows.features.images import open_image
 from whoknows.features.network import Network, find_graph
@@ -44,17 +45,21 @@ class TextEncoder:
         return self._tokenizer.encode(text[: 32 * TOKENS].encode(errors="replace").decode()).ids
 
     def encode(self, items: Sequence[Item], load_image: LoadImage | None) -> Matrix:
+        """Each of an item's texts is read by itself, so a long one cannot hide the next."""
         # Texts of one length go together: no work is spent on padding.
-        alike = defaultdict(list)
+        alike, most = defaultdict(list), 1
         for row, item in enumerate(items):
-            if ids := self.tokens(item.text or ""):
-                alike[len(ids)].append((row, ids))
-        vectors = np.zeros((len(items), len(self.probe)), np.float32)
+            texts = texts_of(item).values() if item.fields else [item.text or ""]
+            most = max(most, len(texts))
+            for place, text in enumerate(texts):
+                if ids := self.tokens(text):
+                    alike[len(ids)].append((row, place, ids))
+        vectors = np.zeros((len(items), most, len(self.probe)), np.float32)
         for group in alike.values():
             for start in range(0, len(group), BATCH):
-                rows, batch = zip(*group[start : start + BATCH], strict=True)
-                vectors[list(rows)] = self._run(batch)
-        return vectors
+                rows, places, batch = zip(*group[start : start + BATCH], strict=True)
+                vectors[rows, places] = self._run(batch)
+        return vectors.reshape(len(items), most * len(self.probe))
 
     def _run(self, batch: Sequence[list[int]]) -> Matrix:
         ids = np.array(batch, np.int64)

@@ -92,7 +92,8 @@ def _reads(items: Sequence[Item]) -> Field:
         raise InvalidInput("there are no items to make features from; import some first")
     if items[0].features:
         return "features"
-    return "image" if items[0].text is None and items[0].image is not None else "text"
+    has_text = items[0].text is not None or items[0].fields
+    return "text" if has_text or items[0].image is None else "image"
 
 
 def _encode(

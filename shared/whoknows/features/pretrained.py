@@ -10,6 +10,7 @@ from whoknows.domain.encoder import AUTO, NO_ENCODER
 from whoknows.domain.items import Item
 from whoknows.errors import InvalidInput
 from whoknows.features.encoders import ImageEncoder, TextEncoder, load_encoder
+from whoknows.features.fields import Fields, Read, fit_fields, has_fields, whole_text
 from whoknows.features.hub import PINS
 from whoknows.features.space import (
     LoadImage,
@@ -19,7 +20,7 @@ from whoknows.features.space import (
     check_factor,
     fit_scale,
 )
-from whoknows.features.text import DIMS, TextSpace, fit_text
+from whoknows.features.text import DIMS, TextSpace, fit_words
 
 # Words and meaning have half each of the columns that words have alone, so a plan costs the same,
 # and half each of the squared length. On weather, cebab, stance and banking77, all 640 columns
@@ -35,6 +36,7 @@ class Encoded(NamedTuple):
     encoder: str
     probe: Matrix
     rows: Matrix
+    """An item's row has a vector for each of its texts, end to end, and then zeros."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -73,7 +75,12 @@ class PretrainedSpace:
 
     def project(self, items: Sequence[Item], encoded: Matrix) -> Matrix:
         """`transform`, given the model's vectors of the items."""
-        return (encoded - self.mean) * np.float32(self.gain)
+        each = _each(encoded, self.mean.size)
+        counts = np.maximum(each.any(axis=2).sum(axis=1, keepdims=True, dtype=np.float32), 1)
+        return self._scaled(each.sum(axis=1) / counts)
+
+    def _scaled(self, vectors: Matrix) -> Matrix:
+        return (vectors - self.mean) * np.float32(self.gain)
 
     def _model(self) -> TextEncoder | ImageEncoder:
         model = load_encoder(self.encoder, self.reads)
@@ -90,18 +97,37 @@ class JointSpace(PretrainedSpace):
     axes: Matrix
     """The directions in which the model's vectors of this pool differ most."""
     words: TextSpace
+    fields: Fields | None = None
 
     def __post_init__(self) -> None:
         super().__post_init__()
         check_array(self.axes, np.float32, self.mean.size, min(HALF, self.mean.size))
 
     @property
-    def dims(self) -> int:
+    def width(self) -> int:
+        """Of one text's vector."""
         return int(self.words.dims + self.axes.shape[1])
 
+    @property
+    def dims(self) -> int:
+        return self.fields.dims(self.width) if self.fields else self.width
+
     def project(self, items: Sequence[Item], encoded: Matrix) -> Matrix:
-        meaning = super().project(items, encoded) @ self.axes
-        return np.hstack([self.words.transform(items), meaning]) * np.float32(WEIGHT)
+        if self.fields:
+            return self.fields.arrange(items, self.reader(encoded), self.width)
+        return self._joined(list(map(whole_text, items)), super().project(items, encoded))
+
+    def reader(self, encoded: Matrix) -> Read:
+        each = _each(encoded, self.mean.size)
+        return lambda texts, rows, places: self._joined(texts, self._scaled(each[rows, places]))
+
+    def _joined(self, texts: list[str], scaled: Matrix) -> Matrix:
+        return np.hstack([self.words.read(texts), scaled @ self.axes]) * np.float32(WEIGHT)
+
+
+def _each(encoded: Matrix, width: int) -> Matrix:
+    """By item, and then by text."""
+    return encoded.reshape(len(encoded), encoded.shape[1] // width, width)
 
 
 def is_same_model(probe: Matrix, other: Matrix) -> bool:
@@ -118,10 +144,16 @@ def require_same_model(encoder: str, probe: Matrix, other: Matrix) -> None:
 
 def fit_pretrained(sample: Sequence[Item], encoded: Encoded, seed: int) -> PretrainedSpace:
     reads, encoder, probe, rows = encoded
+    if (rows := rows.reshape(-1, probe.size)).any():
+        rows = rows[rows.any(axis=1)]
     mean, gain = fit_scale(rows)
     if reads == "image":
         return PretrainedSpace(reads, encoder, probe, mean, gain)
     centred = (rows - mean).astype(np.float64)
     axes = np.linalg.eigh(centred.T @ centred)[1][:, ::-1][:, :HALF].astype(np.float32)
     gain = fit_scale(rows @ axes)[1]
-    return JointSpace(reads, encoder, probe, mean, gain, axes, fit_text(sample, seed, HALF))
+    space = JointSpace(reads, encoder, probe, mean, gain, axes, fit_words(sample, seed, HALF))
+    if has_fields(sample):
+        fields = fit_fields(sample, space.reader(encoded.rows), space.width, seed)
+        return replace(space, fields=fields)
+    return space

@@ -37,6 +37,7 @@ _DAMAGE: Final = (
 
 def dump_space(space: FeatureSpace) -> bytes:
     parts = {field.name: getattr(space, field.name) for field in fields(space)}
+    parts = {name: part for name, part in parts.items() if part is not None}
     if isinstance(space, JointSpace):
         parts["words"] = np.frombuffer(dump_space(space.words), np.uint8)
     return pack({"kind": type(space).__name__, **parts})

@@ -5,7 +5,7 @@ around each of them.
 """
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import pairwise
 from typing import ClassVar, Final
@@ -15,6 +15,7 @@ from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
 from whoknows.domain.items import Item
+from whoknows.features.fields import Fields, fit_fields, has_fields, texts_of, whole_text
 from whoknows.features.hashing import Hashes, directions, mix
 from whoknows.features.space import (
     LENGTH,
@@ -51,25 +52,36 @@ class TextSpace:
     """A term's vector is its codes times its step, at a quarter of the size of floats."""
     unseen: float
     """The length of any other term's vector, whose direction comes from its hash."""
+    fields: Fields | None = None
+    """Without it, an item's texts are read as one."""
 
     def __post_init__(self) -> None:
         size = self.vocabulary.size
-        if self.codes.ndim != 2 or not 0 < self.dims <= DIMS:
+        if self.codes.ndim != 2 or not 0 < self.width <= DIMS:
             raise ValueError(f"the terms' vectors have the shape {self.codes.shape}")
         check_array(self.vocabulary, np.uint64, size)
-        check_array(self.codes, np.int8, size, self.dims)
+        check_array(self.codes, np.int8, size, self.width)
         check_array(self.steps, np.float32, size, 1)
         check_factor(self.unseen)
         if (self.vocabulary[1:] <= self.vocabulary[:-1]).any():
             raise ValueError("the vocabulary is out of order")
 
     @property
-    def dims(self) -> int:
+    def width(self) -> int:
+        """Of one text's vector."""
         return int(self.codes.shape[-1])
 
+    @property
+    def dims(self) -> int:
+        return self.fields.dims(self.width) if self.fields else self.width
+
     def transform(self, items: Sequence[Item], load_image: LoadImage | None = None) -> Matrix:
-        texts = [item.text or "" for item in items]
-        rows = np.empty((len(texts), self.dims), np.float32)
+        if self.fields:
+            return self.fields.arrange(items, self.read, self.width)
+        return self.read([whole_text(item) for item in items])
+
+    def read(self, texts: Sequence[str], *_: object) -> Matrix:
+        rows = np.empty((len(texts), self.width), np.float32)
         blocks = np.cumsum([len(text) + 1 for text in texts]) // BLOCK_CHARS
         for start, stop in pairwise([0, *np.flatnonzero(np.diff(blocks)) + 1, len(texts)]):
             rows[start:stop] = unit_rows(self._sums(texts[start:stop]))
@@ -89,12 +101,21 @@ class TextSpace:
 
     @cached_property
     def _vectors(self) -> Matrix:
-        buckets = directions(mix(np.arange(BUCKETS, dtype=np.uint64)), self.dims) * self.unseen
+        buckets = directions(mix(np.arange(BUCKETS, dtype=np.uint64)), self.width) * self.unseen
         return np.concatenate([buckets, self.codes * self.steps], dtype=np.float32)
 
 
-def fit_text(sample: Sequence[Item], seed: int, dims: int = DIMS) -> TextSpace:
-    texts = _excerpts([item.text or "" for item in sample], seed)
+def fit_text(sample: Sequence[Item], seed: int) -> TextSpace:
+    space = fit_words(sample, seed, DIMS)
+    if has_fields(sample):
+        return replace(space, fields=fit_fields(sample, space.read, DIMS, seed))
+    return space
+
+
+def fit_words(sample: Sequence[Item], seed: int, dims: int) -> TextSpace:
+    """One vocabulary for all fields, so that their vectors can be compared."""
+    each = (texts_of(item).values() if item.fields else [item.text or ""] for item in sample)
+    texts = _excerpts([text for texts in each for text in texts] or [""], seed)
     terms = find_terms(texts)
     weights = terms.phrases @ terms.spelling
     frequency = np.bincount(weights.indices, minlength=len(terms.hashes))
