@@ -32,7 +32,8 @@ class Predictor:
     def download(self) -> bytes:
         from whoknows.model import dump_model
 
-        return dump_model(self.space, self.logistic, self.classes, self.item_schema.columns)
+        names = self.item_schema.fields if self.space.reads == "text" else self.item_schema.columns
+        return dump_model(self.space, self.logistic, self.classes, names)
 
     def predict(self, unlabelled: Sequence[Unlabelled]) -> list[Prediction]:
         schema_builder, items, images = SchemaBuilder(self.item_schema, []), [], {}
@@ -47,6 +48,7 @@ class Predictor:
                     content.text,
                     content.cells(self.item_schema.columns),
                     name,
+                    fields=content.fields,
                 )
                 check_item(item)
                 items.append(schema_builder.fit(item))
