@@ -5,6 +5,12 @@ from math import log
 
 from tests.support import WORDS
 
+from whoknows.schemas.questions import ShownQuestion
+
+
+def choice(*classes):
+    return [ShownQuestion(name="label", kind="choice", classes=classes)]
+
 
 def completion(content, tokens=None, finish_reason="stop", **message):
     """Each of `tokens` maps what was said, and then what else was likely, to its chance."""

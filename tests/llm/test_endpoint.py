@@ -5,7 +5,7 @@ from email.utils import formatdate
 
 import pytest
 from tenacity import wait_none
-from tests.llm.replies import failing, saying
+from tests.llm.replies import choice, failing, saying
 
 from whoknows.errors import InvalidInput, Unavailable
 from whoknows.llm import endpoint as module
@@ -25,7 +25,9 @@ def complete(url, times=1, **options):
         endpoint = Endpoint(url, "tiny", "sk-secret", **options)
         try:
             for _ in range(times):
-                await endpoint.complete([{"role": "user", "content": "purrs"}], ["cat", "dog"])
+                await endpoint.complete(
+                    [{"role": "user", "content": "purrs"}], choice("cat", "dog")
+                )
         finally:
             await endpoint.close()
         return endpoint.usage
@@ -58,9 +60,9 @@ def test_a_pause_holds_back_other_items_too(server):
     async def run():
         paused = asyncio.Event()
         endpoint = Endpoint(server.url, "tiny", None, notify=lambda _: paused.set())
-        first = asyncio.create_task(endpoint.complete([], ["cat"]))
+        first = asyncio.create_task(endpoint.complete([], choice("cat")))
         await paused.wait()
-        await asyncio.gather(first, endpoint.complete([], ["cat"]))
+        await asyncio.gather(first, endpoint.complete([], choice("cat")))
         await endpoint.close()
 
     server.reply = reply

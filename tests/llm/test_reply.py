@@ -1,6 +1,6 @@
 import pytest
 from openai.types.chat import ChatCompletion
-from tests.llm.replies import completion
+from tests.llm.replies import choice, completion
 
 from whoknows.llm.reply import Unusable, answer_of
 
@@ -9,7 +9,7 @@ START = {'{"label":': 0.3, "Sure": 0.7}
 
 
 def read(body):
-    return answer_of(ChatCompletion.construct(**body), CLASSES)
+    return answer_of(ChatCompletion.construct(**body), choice(*CLASSES)).answers["label"]
 
 
 @pytest.mark.parametrize(
@@ -24,7 +24,7 @@ def read(body):
 )
 def test_a_reply_is_a_class_or_dont_know(content, label):
     answer = read(completion(content))
-    assert (answer.label, answer.sure, answer.confidence) == (label, label is not None, None)
+    assert (answer.value, answer.sure, answer.confidence) == (label, label is not None, None)
 
 
 @pytest.mark.parametrize(
@@ -71,4 +71,4 @@ def test_confidence_is_the_labels_share_of_the_allowed_replies(label, tokens, co
 def test_unreadable_probabilities_cost_only_the_confidence(logprobs):
     body = completion('{"label": "dog"}')
     body["choices"][0]["logprobs"] = logprobs
-    assert (read(body).label, read(body).confidence) == ("dog", None)
+    assert (read(body).value, read(body).confidence) == ("dog", None)

@@ -216,7 +216,7 @@ class Crowd:
 
     def an_answer_keeps_the_class_that_its_labeler_saw(self):
         logged = events.read(self.project, 0, self.access.state.counts.position)
-        assert not np.any([e.label for part in logged for e in part if isinstance(e, Answered)])
+        assert not np.any([e.said for part in logged for e in part if isinstance(e, Answered)])
 
 
 LABELERS_DO = (

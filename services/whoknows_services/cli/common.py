@@ -67,10 +67,11 @@ def plain(value: object) -> str:
 
 def print_table(header: Sequence[str] | None, rows: Iterable[Sequence[object]]) -> None:
     from rich.console import Console
-    from rich.table import Table
+    from rich.table import Column, Table
     from rich.text import Text
 
-    table = Table(*(header or ()), box=None, pad_edge=False, show_header=header is not None)
+    columns = (Column(Text(plain(name))) for name in header or ())
+    table = Table(*columns, box=None, pad_edge=False, show_header=header is not None)
     for row in rows:
         table.add_row(*(Text(plain(cell), overflow="fold") for cell in row))
     console = Console()

@@ -17,10 +17,18 @@ from whoknows_services.cli.common import (
     open_project,
     print_table,
 )
+from whoknows_services.cli.questions import (
+    FORMS,
+    decision_of,
+    label,
+    question_of,
+    questions_in,
+    said,
+    texts,
+)
 
 if TYPE_CHECKING:
     from whoknows.client import Operator
-    from whoknows.schemas.answers import AnswerRecord
 
 app = typer.Typer(help="Create, change and delete projects.", no_args_is_help=True)
 
@@ -29,6 +37,7 @@ Guidelines = Annotated[Path | None, typer.Option(help="A text file that labelers
 Settings = Annotated[
     list[str] | None, typer.Option("--set", metavar="NAME=VALUE", help="A setting, as budget=500.")
 ]
+Which = Annotated[str | None, typer.Option(help="Its question, where the project has several.")]
 Items = Annotated[list[str], typer.Argument(metavar="ITEM...", help="Item ids.")]
 
 
@@ -36,9 +45,16 @@ Items = Annotated[list[str], typer.Argument(metavar="ITEM...", help="Item ids.")
 def create(
     name: str,
     classes: Annotated[
-        list[str],
+        list[str] | None,
         typer.Option(help="The classes, with commas between, or the option once for each."),
-    ],
+    ] = None,
+    question: Annotated[
+        list[str] | None, typer.Option(help=f"In their place, once for each question: {FORMS}.")
+    ] = None,
+    questions_file: Annotated[
+        Path | None,
+        typer.Option("--questions", help="Or a JSON file of questions, as in the REST call."),
+    ] = None,
     strategy: Strategy = None,
     guidelines: Guidelines = None,
     settings: Settings = None,
@@ -46,15 +62,18 @@ def create(
     token: Token = None,
 ) -> None:
     """Create a project, and print its id."""
-    names = classes[0].split(",") if len(classes) == 1 else classes
-    if len(names) == 1:
+    if sum(map(bool, (classes, question, questions_file))) != 1:
+        raise InvalidInput("give one of --classes, --question and --questions")
+    asked = questions_in(questions_file) if questions_file else [*map(question_of, question or ())]
+    names = classes[0].split(",") if classes and len(classes) == 1 else classes or None
+    if names and len(names) == 1:
         raise InvalidInput(
             f"--classes {names[0]!r} is one class: put commas between two or more, as in a,b,c"
         )
     operator = connect(url, token)
     _check_unused(operator, name)
-    project = operator.create_project(name, names, **_changes(strategy, guidelines, settings))
-    typer.echo(project.id)
+    changes = _changes(strategy, guidelines, settings)
+    typer.echo(operator.create_project(name, names, questions=asked or None, **changes).id)
 
 
 @app.command("list")
@@ -126,11 +145,12 @@ def add_class(
     project: ProjectName,
     name: str,
     description: str = "",
+    question: Which = None,
     url: Url = DEFAULT_URL,
     token: Token = None,
 ) -> None:
     """Add a class."""
-    open_project(project, url, token).add_class(name, description)
+    open_project(project, url, token).add_class(name, description, question=question)
 
 
 @app.command()
@@ -139,21 +159,27 @@ def edit_class(
     name: str,
     rename_to: str | None = None,
     description: str | None = None,
+    question: Which = None,
     url: Url = DEFAULT_URL,
     token: Token = None,
 ) -> None:
     """Rename or describe a class."""
     open_project(project, url, token).change_class(
-        name, rename_to=rename_to, description=description
+        name, rename_to=rename_to, description=description, question=question
     )
 
 
 @app.command()
 def merge_classes(
-    project: ProjectName, name: str, into: str, url: Url = DEFAULT_URL, token: Token = None
+    project: ProjectName,
+    name: str,
+    into: str,
+    question: Which = None,
+    url: Url = DEFAULT_URL,
+    token: Token = None,
 ) -> None:
     """End the class NAME, and count its answers as INTO."""
-    open_project(project, url, token).merge_classes(name, into)
+    open_project(project, url, token).merge_classes(name, into, question=question)
 
 
 @app.command()
@@ -169,9 +195,13 @@ def review_queue(project: ProjectName, url: Url = DEFAULT_URL, token: Token = No
     """List the items in review with their answers, the most valuable first."""
     rows = (
         (
-            *(entry.item.id, entry.label or "", entry.source),
-            ", ".join(_said(a) for a in entry.answers if not (a.undone or a.excluded)),
-            (entry.item.text or "")[:80],
+            *(entry.item.id, label(entry), entry.source),
+            ", ".join(
+                f"{a.labeler}: {said(a, ' (a guess)')}"
+                for a in entry.answers
+                if not (a.undone or a.excluded)
+            ),
+            next(iter(texts(entry.item).values()), "")[:80],
         )
         for entry in open_project(project, url, token).review_queue()
     )
@@ -180,22 +210,26 @@ def review_queue(project: ProjectName, url: Url = DEFAULT_URL, token: Token = No
 
 @app.command()
 def review(
-    project: ProjectName, item: str, label: str, url: Url = DEFAULT_URL, token: Token = None
+    project: ProjectName,
+    item: str,
+    values: Annotated[
+        list[str],
+        typer.Argument(
+            metavar="LABEL...", help="Or NAME=VALUE for each question. | joins classes."
+        ),
+    ],
+    url: Url = DEFAULT_URL,
+    token: Token = None,
 ) -> None:
     """Decide an item's label."""
-    open_project(project, url, token).review(item, label)
+    found = open_project(project, url, token)
+    found.review(item, decision_of(values, [each.name for each in found.status().questions]))
 
 
 @app.command()
 def reopen(project: ProjectName, items: Items, url: Url = DEFAULT_URL, token: Token = None) -> None:
     """Have labelers look at items again."""
     open_project(project, url, token).reopen(items)
-
-
-def _said(answer: "AnswerRecord") -> str:
-    if answer.label is None:
-        return f"{answer.labeler}: don't know"
-    return f"{answer.labeler}: {answer.label}{'' if answer.sure else ' (a guess)'}"
 
 
 def _check_unused(operator: "Operator", name: str, but: str | None = None) -> None:

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from whoknows.domain.units import percent
+from whoknows_services.cli import questions
 from whoknows_services.cli.common import (
     DEFAULT_URL,
     AsJson,
@@ -20,6 +21,7 @@ from whoknows_services.cli.common import (
 if TYPE_CHECKING:
     from whoknows.domain.progress import Interval
     from whoknows.schemas.items import LabelledItem
+    from whoknows.schemas.questions import QuestionLabel
     from whoknows.schemas.reports import LabelerReport, Report
 
 # What fits a few screens. The JSON has the rest.
@@ -132,15 +134,13 @@ def _traits(labeler: "LabelerReport") -> Iterator[Sequence[str]]:
 
 
 def _print_item(item: "LabelledItem") -> None:
-    label = NOTHING
-    if item.label is not None:
-        label = f"{item.label} ({_percent(item.confidence)}, {item.source})"
-    text = [("text", f"{item.item.text:.500}")] if item.item.text else []
-    print_table(None, [("item", item.item.id), *text, ("label", label), ("state", item.state)])
+    shown = [(name, f"{text:.500}") for name, text in questions.texts(item.item).items()]
+    labels = [(name, _label(label)) for name, label in item.labels.items()]
+    print_table(None, [("item", item.item.id), *shown, *labels, ("state", item.state)])
     rows = [
         (
             a.labeler,
-            "don't know" if a.label is None else a.label if a.sure else f"{a.label} (guess)",
+            questions.said(a, " (guess)"),
             "undone" if a.undone else "excluded" if a.excluded else a.verdict or "",
             a.purpose.replace("_", " "),
             _number(a.why.informativeness if a.why else None),
@@ -152,10 +152,18 @@ def _print_item(item: "LabelledItem") -> None:
     header = ["labeler", "answer", "", "asked as", "informativeness", "knows", "reliability"]
     _section("Answers", header, rows, len(rows))
     decisions = [
-        (f"{d.at:%Y-%m-%d %H:%M}", d.action, d.label or "", d.by or "the operator")
+        (f"{d.at:%Y-%m-%d %H:%M}", d.action, questions.values(d.labels), d.by or "the operator")
         for d in item.decisions
     ]
     _section("Decisions", ["when", "what", "label", "by"], decisions, len(decisions))
+
+
+def _label(label: "QuestionLabel") -> str:
+    if label.value is None:
+        return NOTHING
+    error = f" ± {label.error:.2g}" if label.error else ""
+    confidence = "" if label.confidence is None else f"{_percent(label.confidence)}, "
+    return f"{questions.values({'': label.value})}{error} ({confidence}{label.source})"
 
 
 def _section(

@@ -19,6 +19,7 @@ from whoknows_services.cli.common import (
 if TYPE_CHECKING:
     from whoknows.domain.progress import Interval
     from whoknows.schemas.projects import ProjectStatus
+    from whoknows.schemas.questions import QuestionStatus
 
 NO_WORKER = "none is running; unless one is just starting, run `whoknows worker`"
 UNFINISHED = 3  # An error exits with 1, and a wrong option with 2.
@@ -54,11 +55,18 @@ def status(
 
 def _show(state: "ProjectStatus") -> None:
     print_table(None, _lines(state))
-    if state.accuracy is not None:
+    several = len(state.questions) > 1
+    if several:
         typer.echo()
-        classes = state.class_accuracy.items()
-        rows = ((name, _interval(c.precision), _interval(c.recall)) for name, c in classes)
-        print_table(["class", "precision", "recall"], rows)
+        header = ["question", "kind", "settled", "open", "accuracy, by the check", "expected"]
+        print_table(header, map(_question, state.questions))
+    for question in state.questions:
+        if question.accuracy is not None and (classes := question.class_accuracy.items()):
+            typer.echo()
+            rows = ((name, _interval(c.precision), _interval(c.recall)) for name, c in classes)
+            print_table(
+                [f"class of {question.name}" if several else "class", "precision", "recall"], rows
+            )
     if any(step.answers for step in state.forecast):
         typer.echo("\nWhat more answers would buy, by the model's unchecked expectation:")
         rows = (
@@ -66,6 +74,11 @@ def _show(state: "ProjectStatus") -> None:
             for step in state.forecast
         )
         print_table(["stop below", "more answers", "expected accuracy"], rows)
+
+
+def _question(q: "QuestionStatus") -> tuple[str, ...]:
+    expected = "-" if q.expected_accuracy is None else f"{percent(q.expected_accuracy)}, unchecked"
+    return q.name, q.kind, f"{q.settled:,}", f"{q.open:,}", _interval(q.accuracy), expected
 
 
 def checked_accuracy(accuracy: "Interval | None") -> str:
@@ -97,12 +110,13 @@ def _lines(s: "ProjectStatus") -> Iterator[tuple[str, str]]:
     yield "verdicts", f"{s.accepted:,} accepted, {s.rejected:,} rejected"
     budget = "" if s.settings.budget is None else f" of {s.settings.budget:,.2f}"
     yield "spent", f"{s.spent:,.2f}{budget}"
-    yield "accuracy", checked_accuracy(s.accuracy)
+    weakest = ", on the weakest question" if len(s.questions) > 1 else ""
+    yield "accuracy", checked_accuracy(s.accuracy) + (weakest if s.accuracy else "")
     if (target := s.settings.target_accuracy) is not None:
         proved = s.accuracy is not None and s.accuracy.low >= target
         yield "target", f"{percent(target)}, {'proved by the check' if proved else 'not proved'}"
     if s.expected_accuracy is not None:
-        yield "expected", expected_accuracy(s.expected_accuracy)
+        yield "expected", expected_accuracy(s.expected_accuracy) + weakest
     if s.answers_needed:
         yield "still needed", f"about {plural(s.answers_needed, 'answer')}"
     yield "features", s.features.summary

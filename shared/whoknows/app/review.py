@@ -77,7 +77,9 @@ def _decided(questions: Questions, wanted: Review) -> int | str:
     if (wanted.label is None) == (wanted.labels is None):
         raise InvalidInput("give label, or labels by question")
     if wanted.labels is not None:
-        codes = questions.read(wanted.labels, "labels", lambda q, value: q.read(value, seen))
+        codes = questions.read(
+            wanted.labels, "labels", lambda q, value: q.read(q.parse(value), seen)
+        )
     elif len(questions) == 1:
         codes = [questions[0].read(questions[0].parse(wanted.label), seen)]
     else:

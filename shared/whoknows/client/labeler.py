@@ -1,18 +1,20 @@
 """A labeler's side of the service."""
 
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from typing import Self
 
 from whoknows.client.session import Session
+from whoknows.domain.questions import Value
 from whoknows.domain.tokens import new_secret
-from whoknows.schemas.answers import Answer
+from whoknows.schemas.answers import Answer, Response
 from whoknows.schemas.items import ShownItem
 from whoknows.schemas.members import Me, MemberToken
 from whoknows.schemas.queries import Queries, Query
 
-Decide = Callable[[ShownItem], Answer | str | None]
-"""Gives a class where it is sure, None where it does not know, or a whole `Answer`."""
+Reply = Answer | Mapping[str, Value | None] | str | None
+"""A class or values by question, which are sure; None for "I don't know"; or a whole `Answer`."""
+Decide = Callable[[ShownItem], Reply]
 
 WAIT_SECONDS = {"learning": 0.25, "leased": 1.0, "paused": 5.0}
 
@@ -43,10 +45,10 @@ class Labeler(Session):
         reply = self.send("POST", "/v1/queries", {"count": count})
         return Queries.model_validate_json(reply.content)
 
-    def answer(self, query: Query, answer: Answer | str | None) -> None:
+    def answer(self, query: Query, answer: Reply) -> None:
         self._answer(query, answer, 0)
 
-    def answer_and_next(self, query: Query, answer: Answer | str | None, count: int = 1) -> Queries:
+    def answer_and_next(self, query: Query, answer: Reply, count: int = 1) -> Queries:
         """`answer` and `queries` in one request."""
         return Queries.model_validate_json(self._answer(query, answer, count))
 
@@ -84,9 +86,12 @@ class Labeler(Session):
     def _read_me(self) -> Me:
         return Me.model_validate_json(self.send("GET", "/v1/me").content)
 
-    def _answer(self, query: Query, answer: Answer | str | None, count: int) -> bytes:
-        if not isinstance(answer, Answer):
+    def _answer(self, query: Query, answer: Reply, count: int) -> bytes:
+        if isinstance(answer, Mapping):
+            responses = {name: Response(value=v, sure=v is not None) for name, v in answer.items()}
+            answer = Answer(answers=responses)
+        elif not isinstance(answer, Answer):
             answer = Answer(label=answer, sure=answer is not None)
         answer = answer.model_copy(update={"version": answer.version or self._version})
-        body, path = answer.model_dump(exclude_none=True), f"/v1/queries/{query.id}/answer"
+        body, path = answer.model_dump(exclude_defaults=True), f"/v1/queries/{query.id}/answer"
         return self.send("PUT", path, body, params={"next": count or None}).content

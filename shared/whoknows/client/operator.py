@@ -21,17 +21,22 @@ class Operator(Session):
     def create_project(
         self,
         name: str,
-        classes: Sequence[str],
+        classes: Sequence[str] | None = None,
         *,
+        questions: Sequence[Mapping[str, Any]] | None = None,
         strategy: str | None = None,
         guidelines: str = "",
         descriptions: Mapping[str, str] | None = None,
         **settings: Any,
     ) -> Project:
-        """Other keywords are the project's settings, such as `budget` or `seed`."""
+        """Give `classes`, or `questions` shaped as in the REST call.
+
+        Other keywords are the project's settings, such as `budget` or `seed`.
+        """
         body = {
             "name": name,
-            "classes": [str(entry) for entry in classes],
+            "classes": None if classes is None else [str(entry) for entry in classes],
+            "questions": questions and [dict(question) for question in questions],
             "guidelines": guidelines,
             "descriptions": dict(descriptions or {}),
             "settings": settings,

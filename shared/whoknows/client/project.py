@@ -19,6 +19,7 @@ from whoknows.client.session import Session
 from whoknows.client.transfer import batches, download, pieces
 from whoknows.domain.members import Role
 from whoknows.domain.progress import ForecastStep, TrendPoint, next_paying_step
+from whoknows.domain.questions import Value
 from whoknows.errors import Conflict, InvalidInput, Unavailable
 from whoknows.formats import pack_folder
 from whoknows.schemas.answers import AnswerPage, AnswerRecord
@@ -123,18 +124,30 @@ class Project:
     def delete(self) -> None:
         self._call(object, "DELETE", "")
 
-    def add_class(self, name: str, description: str = "") -> None:
-        body = {"name": name, "description": description}
+    def add_class(self, name: str, description: str = "", *, question: str | None = None) -> None:
+        """Here and below, `question` is needed where the project has several."""
+        body = {"question": question, "name": name, "description": description}
         self._call(object, "POST", "/classes", body, repeatable=False)
 
     def change_class(
-        self, name: str, *, rename_to: str | None = None, description: str | None = None
+        self,
+        name: str,
+        *,
+        rename_to: str | None = None,
+        description: str | None = None,
+        question: str | None = None,
     ) -> None:
-        body = {"name": name, "rename_to": rename_to, "description": description}
+        body = {
+            "question": question,
+            "name": name,
+            "rename_to": rename_to,
+            "description": description,
+        }
         self._call(object, "PATCH", "/classes", body, repeatable=False)
 
-    def merge_classes(self, name: str, into: str) -> None:
-        self._call(object, "POST", "/classes/merge", {"name": name, "into": into}, repeatable=False)
+    def merge_classes(self, name: str, into: str, *, question: str | None = None) -> None:
+        body = {"question": question, "name": name, "into": into}
+        self._call(object, "POST", "/classes/merge", body, repeatable=False)
 
     def add_items(self, items: Iterable[Mapping[str, Any]]) -> ItemsAdded:
         """Add items shaped as in the REST call. Each batch goes in whole or not at all."""
@@ -148,7 +161,10 @@ class Project:
     def add_predictions(
         self, model: str, predictions: Iterable[Mapping[str, Any]]
     ) -> PredictionsAdded:
-        """Each has `item`, `label` and perhaps `confidence`. Each batch goes in whole or not."""
+        """Each has `item`, `label` and perhaps `confidence` and `question`.
+
+        Each batch goes in whole or not at all.
+        """
         total = Counter[str]()
         for part in batches(predictions):
             body = {"model": model, "predictions": part}
@@ -209,8 +225,10 @@ class Project:
         """The items in review, the most valuable first."""
         return list(self._items("/review", {"limit": 500}))
 
-    def review(self, item: str, label: str) -> None:
-        self._call(object, "POST", "/review", {"item": item, "label": label})
+    def review(self, item: str, label: str | Mapping[str, Value | None]) -> None:
+        """Decide an item's class, or its values by question."""
+        decision = {"labels": dict(label)} if isinstance(label, Mapping) else {"label": label}
+        self._call(object, "POST", "/review", {"item": item, **decision})
 
     def reopen(self, ids: Iterable[str]) -> None:
         self._call(object, "POST", "/review/reopen", {"items": list(ids)})
@@ -274,11 +292,11 @@ class Project:
     def erase_name(self, id: str) -> Member:
         return self._call(Member, "DELETE", f"{_labeler(id)}/name", repeatable=False)
 
-    def knowledge_base(self, id: str) -> KnowledgeBase:
-        """A labeler's whole B+ and B−."""
+    def knowledge_base(self, id: str, question: str | None = None) -> KnowledgeBase:
+        """A labeler's whole B+ and B−, on one question or on whole answers."""
         whole = KnowledgeBase(b_plus=[], b_minus=[], next=0)
         while whole.next is not None:
-            path, params = f"{_labeler(id)}/knowledge", {"start": whole.next}
+            path, params = f"{_labeler(id)}/knowledge", {"start": whole.next, "question": question}
             page = self._call(KnowledgeBase, "GET", path, params=params)
             whole.b_plus += page.b_plus
             whole.b_minus += page.b_minus

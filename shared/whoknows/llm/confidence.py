@@ -12,26 +12,30 @@ from whoknows.llm.prompt import as_json
 
 Token = ChatCompletionTokenLogprob
 
-LABEL: Final = re.compile(rb'(.*"label"\s*:\s*)("(?:[^"\\]|\\.)*")', re.DOTALL)
+VALUE: Final = rb'(?s)(.*%s\s*:\s*)("(?:[^"\\]|\\.)*")'  # Up to the text that a key has.
 
 
-def confidence_of(choice: Choice, label: str, classes: Sequence[str]) -> float | None:
+def confidence_of(choice: Choice, key: str, label: str, classes: Sequence[str]) -> float | None:
     """None where the endpoint gives no log-probabilities that can be read."""
     try:
         tokens = choice.logprobs.content if choice.logprobs else None
-        found = _probability(tokens or [], [None, *(name for name in classes if name != label)])
+        found = _probability(
+            tokens or [], key, [None, *(name for name in classes if name != label)]
+        )
     except (AttributeError, TypeError, ValueError, ArithmeticError):
         return None
     return found if found is not None and isfinite(found) else None
 
 
-def _probability(tokens: Sequence[Token], others: Sequence[str | None]) -> float | None:
+def _probability(tokens: Sequence[Token], key: str, others: Sequence[str | None]) -> float | None:
     """The product over the tokens at which the reply parted from another that was allowed.
 
     Some servers give probabilities from before the schema was applied. So a token that no allowed
     reply has is left out, and only the chance of those that are not listed counts against it.
     """
-    if not (match := LABEL.match(b"".join(map(_bytes, tokens)))):
+    if not (
+        match := re.match(VALUE % re.escape(as_json(key).encode()), b"".join(map(_bytes, tokens)))
+    ):
         return None
     own, rivals = match[0], [match[1] + as_json(other).encode() for other in others]
     probability, before = 1.0, b""

@@ -22,6 +22,7 @@ from tenacity import (
 from whoknows.errors import InvalidInput, Unavailable
 from whoknows.llm.prompt import Message, response_format
 from whoknows.llm.reply import Unusable
+from whoknows.schemas.questions import ShownQuestion
 
 ATTEMPTS: Final = 10  # With these pauses about two minutes, past a limit that counts by the minute.
 PAUSES: Final = wait_random_exponential(multiplier=0.5, min=0.25, max=60)
@@ -83,9 +84,11 @@ class Endpoint:
     async def close(self) -> None:
         await self._client.close()
 
-    async def complete(self, messages: Sequence[Message], classes: Sequence[str]) -> ChatCompletion:
+    async def complete(
+        self, messages: Sequence[Message], questions: Sequence[ShownQuestion]
+    ) -> ChatCompletion:
         options = {
-            "response_format": response_format(classes),
+            "response_format": response_format(questions),
             "logprobs": True,
             "top_logprobs": 5,  # Every endpoint that lists any allows this many.
             "temperature": 0,

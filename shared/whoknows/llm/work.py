@@ -14,7 +14,7 @@ from whoknows.client.labeler import WAIT_SECONDS
 from whoknows.domain.images import media_type
 from whoknows.domain.validation import is_stored_image
 from whoknows.errors import Unavailable, WhoknowsError
-from whoknows.llm import prompt
+from whoknows.llm import prompt, sides
 from whoknows.llm.endpoint import Endpoint, OutOfRequests
 from whoknows.llm.examples import reviewed_examples
 from whoknows.llm.reply import Unusable, answer_of
@@ -111,15 +111,18 @@ class Shift:
 
     async def _label(self, query: Query) -> None:
         me, item = self.me, query.item
-        messages = prompt.messages(me, self._examples, item, self._image_url(item))
+        renamed = sides.renamed(me.questions, item)
+        messages = prompt.messages(me, self._examples, renamed or item, self._image_url(item))
         try:
-            answer = answer_of(await self.endpoint.complete(messages, me.classes), me.classes)
+            answer = answer_of(await self.endpoint.complete(messages, me.questions), me.questions)
         except OutOfRequests:
             return
         except Unusable as unusable:
             self._pass_over(query, str(unusable))
         else:
             self._unusable_in_a_row = 0
+            if renamed:
+                sides.restore(me.questions, answer)
             self._answer(query, answer.model_copy(update={"version": me.version or None}))
         del self._held[item.id]
 
@@ -139,8 +142,9 @@ class Shift:
 
     def _answer(self, query: Query, answer: Answer) -> None:
         self.labeler.answer(query, answer)
-        self.tally.labels += answer.label is not None
-        self.tally.dont_know += answer.label is None
+        knew = any(response.value is not None for response in (answer.answers or {}).values())
+        self.tally.labels += knew
+        self.tally.dont_know += not knew
 
     def _image_url(self, item: ShownItem) -> str | None:
         """An image that is only an address is fetched by the endpoint."""
