@@ -133,3 +133,19 @@ def work_in_turns(wait, deciders):
         if statuses == {"done"}:
             return asked
     raise AssertionError("the labelers were never done")
+
+
+QUESTIONS = [
+    {"name": "pet", "kind": "choice", "classes": ["cat", "dog"]},
+    {"name": "tags", "kind": "multi", "classes": ["young", "loud", "food"]},
+    {"name": "fun", "kind": "rating", "scale": [-2, 2]},
+    {"name": "note", "kind": "text"},
+]
+
+
+def true_values(item):
+    """Of one of `texts`, by the names of QUESTIONS."""
+    words = set(item["text"].split())
+    signs = {"young": {"kitten", "puppy"}, "loud": {"meows", "barks"}, "food": {"bone"}}
+    tags = [tag for tag, sign in signs.items() if words & sign]
+    return {"pet": truth(item["id"]), "tags": tags, "fun": 2 if "young" in tags else -1}

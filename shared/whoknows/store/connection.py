@@ -77,8 +77,8 @@ class Store:
         for key in self.servers.one_key_each():
             self.write("SET", key, "", "PX", 1)
 
-    def check_format(self) -> None:
-        """Refuse a newer format. Stamp any other with this one, so that no older release starts."""
+    def stamp_format(self) -> bool:
+        """Refuse a newer format. Stamp an older one, and say so: no older release may start."""
         if (found := int(self.redis.get(keys.FORMAT) or 0)) < keys.FORMAT_VERSION:
             self.redis.set(keys.FORMAT, keys.FORMAT_VERSION)
         elif found > keys.FORMAT_VERSION:
@@ -86,6 +86,7 @@ class Store:
                 f"the data has format {found}, and this whoknows reads up to "
                 f"{keys.FORMAT_VERSION}; upgrade whoknows"
             )
+        return found < keys.FORMAT_VERSION
 
 
 @dataclass(frozen=True)

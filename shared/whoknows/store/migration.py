@@ -21,7 +21,7 @@ def is_due(fields: Mapping[str, str]) -> bool:
 
 
 def migrate(project: ProjectStore, fields: Mapping[str, str]) -> None:
-    project.store.check_format()
+    project.store.stamp_format()
     changed = changed_fields(fields, [*_reused_names(project), *_last_names(project)])
     # A plan of release 0.1.0 lacks figures that the status needs, and left no `open`.
     replan = "summary" in fields and "open" not in fields

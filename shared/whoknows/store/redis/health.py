@@ -20,7 +20,6 @@ def check_at_start(store: Store) -> None:
     address.of_broker(store.settings)
     try:
         check(store)
-        list(projects.read_all(store))  # Reading a project migrates it.
     except FAILURES as error:
         if isinstance(error.__cause__ or error, exceptions.AuthenticationError):
             raise InvalidInput("Redis refuses the user or password in WHOKNOWS_REDIS_URL") from None
@@ -41,7 +40,8 @@ def check(store: Store) -> None:
             raise InvalidInput("Redis forbids INFO; add `+info` to this user's ACL") from None
         if fault := fault_of(info, store.servers.address.kind == "cluster"):
             raise InvalidInput(fault)
-    store.check_format()
+    if store.stamp_format():
+        list(projects.read_all(store))  # Reading a project migrates it.
 
 
 def fault_of(info: dict[str, Any], as_cluster: bool) -> str | None:
