@@ -17,8 +17,8 @@ from whoknows.formats.table import Batch, Table, WideBatch, contents
 Typed = tuple[str, Any]
 """The kind of some of a column's values, and their array."""
 
-# A row group takes time for each column, so it gathers batches while these allow, about 32 MB.
-_GROUP_BATCHES: Final = 32
+# A row group takes time for each column, so it gathers batches while these allow, about 20 MB.
+_GROUP_BATCHES: Final = 16
 _GROUP_CELLS: Final = 500_000
 _TYPES: Final = {
     "text": pa.string(),
