@@ -85,18 +85,21 @@ class Bench:
         for work, figure in figures.items():
             self.row(work, figure, others.get(work, nan), targets.get(work))
 
-    def now(self, measure: Callable[[Service], Figures]) -> Figures:
-        with serve() as service:
-            return measure(service)
-
-    def at_first_release(self, measure: Callable[[Service], Figures]) -> Figures:
-        if self.alone:
-            return {}
-        with serve(self.python_of(FIRST_RELEASE)) as service:
-            return measure(service)
-
     def compare(self, measure: Callable[[Service], Figures], targets: Targets) -> None:
-        self.rows(self.now(measure), self.at_first_release(measure), targets)
+        with serve() as service:
+            now = measure(service)
+        self.beside_first_release(now, measure, targets)
+
+    def beside_first_release(
+        self, now: Figures, measure: Callable[[Service], Figures], targets: Targets
+    ) -> None:
+        then: Figures = {}
+        try:
+            if not self.alone:
+                with serve(self.python_of(FIRST_RELEASE)) as service:
+                    then = measure(service)
+        finally:
+            self.rows(now, then, targets)
 
     def by_turns(self, large: Iterable[Step], small: Iterable[Step]) -> None:
         """The median seconds of each step. Ten times the work may take twelve times as long."""

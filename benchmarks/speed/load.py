@@ -80,8 +80,6 @@ class Load:
                 await asyncio.sleep(min(pause, self._end - time.monotonic()))
                 if time.monotonic() >= self._end:
                     break
-                connection.writer.close()  # The service may have, as it was idle.
-                await connection.open(self.url)
             self.held[item] -= 1
             started, path = time.perf_counter(), f"/v1/queries/{query['id']}/answer?next=1"
             reply = await connection.call("PUT", path, token, self.answer(int(item), rng))

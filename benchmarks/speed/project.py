@@ -2,14 +2,14 @@
 
 import csv
 import time
-from collections import defaultdict
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
 import httpx
 
-PATIENCE = 1800
+# Seconds for any work, and for a task that has failed to succeed after all.
+PATIENCE, RETRIES = 900, 30
 
 
 @dataclass(frozen=True)
@@ -41,7 +41,11 @@ class Project:
 
     def wait(self) -> Any:
         """Until no background work is due. Returns the status."""
-        status = _poll(lambda: self.call("GET"), lambda s: s["errors"] or not s["pending"])
+        end = time.monotonic() + RETRIES
+        status = _poll(
+            lambda: self.call("GET"),
+            lambda status: not status["pending"] or (status["errors"] and time.monotonic() > end),
+        )
         if status["errors"]:
             raise RuntimeError(f"a task failed: {status['errors']}")
         return status
@@ -83,18 +87,12 @@ class Project:
         self.wait()
 
 
-def ranked_percent(answers: bytes, last: int, but_first: bool = False) -> float:
-    """Of the last answers of an export, those whose query was not from the shared order.
-
-    No plan has made a queue for a labeler who has not asked yet, so its first never is.
-    """
+def ranked_percent(answers: bytes, last: int) -> float:
+    """Of the last answers of an export, those whose query was not from the shared order."""
     header, lines = answers[: answers.index(b"\n")], answers.rstrip().rsplit(b"\n", last)[1:]
-    purposes = defaultdict(list)
-    for row in csv.DictReader(map(bytes.decode, [header, *lines])):
-        purposes[row["labeler"]].append(row["purpose"])
-    counted = [purpose for own in purposes.values() for purpose in own[but_first:]]
-    assert "imported" not in counted
-    return 100 - 100 * counted.count("shared") / len(counted)
+    purposes = [row["purpose"] for row in csv.DictReader(map(bytes.decode, [header, *lines]))]
+    assert "imported" not in purposes
+    return 100 - 100 * purposes.count("shared") / last
 
 
 def _poll(read: Callable[[], Any], is_ready: Callable[[Any], object]) -> Any:

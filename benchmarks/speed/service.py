@@ -123,8 +123,6 @@ def _client(url: str, token: str) -> httpx.Client:
         base_url=url,
         headers={"Authorization": f"Bearer {token}"},
         event_hooks={"response": [refuse_errors]},
-        # The service closes a connection that has been idle for five seconds.
-        limits=httpx.Limits(keepalive_expiry=1),
         timeout=900,
         trust_env=False,
     )

@@ -1,8 +1,9 @@
 """Projects of the shapes that were slow in the first release, now and then.
 
-CPU seconds are those of the API, the worker and Redis together.
+CPU seconds are those of the API, the worker and Redis together, unless a table says otherwise.
 """
 
+import time
 from functools import partial
 from statistics import median
 
@@ -47,16 +48,17 @@ def classes(bench: Bench) -> None:
         project = service.create(classes=twenty.classes + unused)
         project.load(twenty.items_file(1000))
         answer = partial(project.answer, *project.hire(1), partial(_sure, twenty))
-        return sum(service.cpu(answer) for _ in range(bench.size(60, 10)))
+        return sum(service.cpu(answer, WORKER) for _ in range(bench.size(60, 10)))
 
     def used(service: Service, count: int) -> tuple[float, float]:
         """A fifth of the texts have a known label."""
         texts, size = every.split(count), bench.size(10_000)
         project = service.create(classes=texts.classes)
         project.load(texts.items_file(size, known=size // 5))
-        answer = partial(project.answer, *project.hire(1))
-        plan = median(service.cpu(lambda: answer(partial(_sure, texts))) for _ in range(3))
-        return plan, service.cpu(lambda: answer(lambda i: _sure(texts, i) | {"sure": False}, 8))
+        answer, sure = partial(project.answer, *project.hire(1)), partial(_sure, texts)
+        plan = median(service.cpu(partial(answer, sure), WORKER) for _ in range(3))
+        guess = partial(answer, lambda item: sure(item) | {"sure": False}, 8)
+        return plan, service.cpu(guess, WORKER)
 
     def measure(service: Service) -> Figures:
         few, lots = declared(service, 50), declared(service, many)
@@ -72,7 +74,7 @@ def classes(bench: Bench) -> None:
         "10,000 texts: 8 guesses, CPU s": ratio_at_most(1 / 5),
         "over their cost with 100 classes": at_most(10),
     }
-    bench.table("1,000 classes")
+    bench.table("1,000 classes: the worker's cost")
     bench.compare(measure, targets)
 
 
@@ -133,16 +135,17 @@ def reports(bench: Bench) -> None:
     texts, count = bench.texts(), bench.size(10_000)
     files = texts.items_file(count), texts.answers_file(count, 20, count // 2)
 
-    def measure(path: str, name: str, service: Service) -> Figures:
+    def measure(what: str, service: Service) -> Figures:
         project = service.create(classes=texts.classes)
         for file in files:
             project.load(file)
-        return {name: timed(lambda: project.fresh(path))}
+        started = time.perf_counter()
+        cpu = service.cpu(partial(project.fresh, f"/{what}"))
+        return {f"the first {what}, s": time.perf_counter() - started, f"the {what}, CPU s": cpu}
 
     bench.table("10,000 texts and 5,000 answers, once the plan is made")
-    for path, target in (("/report", at_most(1)), ("/map", ratio_at_most(1 / 5))):
-        name = f"the first {path[1:]}, s"
-        bench.compare(partial(measure, path, name), {name: target})
+    bench.compare(partial(measure, "report"), {"the first report, s": at_most(1)})
+    bench.compare(partial(measure, "map"), {"the map, CPU s": ratio_at_most(1 / 5)})
 
 
 def disk(bench: Bench) -> None:
