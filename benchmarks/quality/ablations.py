@@ -12,7 +12,14 @@ from benchmarks.quality.common import print_table
 from benchmarks.quality.data import GOLD, TABLES
 
 from whoknows.learning.arrays import Floats, Ints
-from whoknows.learning.consensus import inference, labelers, neighbours, prior, training
+from whoknows.learning.consensus import (
+    inference,
+    labelers,
+    neighbours,
+    prior,
+    reliability,
+    training,
+)
 from whoknows.learning.knowledge import Knowledge
 from whoknows.learning.snapshot import Verdict
 from whoknows.learning.strategies.crowd import CROWD, strategy
@@ -46,7 +53,7 @@ WITHOUT = {
     "the neighbours' map": (patch.object(neighbours, "KEEP", 1), RECORDED, SIMULATED),
     "the unanswered items": (patch.object(training, "UNANSWERED_WEIGHT", 0), SIMULATED),
     "evening out class shares": (patch.object(prior, "EVEN_WEIGHT", 0), RECORDED),
-    "regions": (patch.object(labelers, "_by_region", _overall), RECORDED, SIMULATED),
+    "regions": (patch.object(reliability, "_by_region", _overall), RECORDED, SIMULATED),
     "own confusion": (patch.object(labelers, "_own_confusion", _unchanged), RECORDED),
     "the crowd's mix-ups": (patch.object(labelers, "RIGHT_VOTES", 1e7), RECORDED),
     "correlated votes": (patch.object(inference, "CORRELATION", 0), RECORDED),

@@ -37,7 +37,7 @@ def project(items: int, width: int, classes: int, labelers: int, n: int) -> Snap
     zeros, unknown = np.zeros(n, np.int8), np.full(n, np.nan)
     sure = (mood != 0) & (mood != 2)
     answers = Answers(
-        np.arange(n), item, pairs % labelers, label, sure, unknown, zeros, zeros, unknown
+        np.arange(n), item, pairs % labelers, label, sure, unknown, zeros, zeros, unknown, zeros > 0
     )
     blank = History(classes).snapshot(features, np.ones(labelers), LearningSettings())
     return replace(blank, answers=answers, ordinal=n)

@@ -144,6 +144,7 @@ def _answers(
         verdict=np.full(n, Verdict.NONE, np.int8),
         purpose=np.full(n, Purpose.IMPORTED, np.int8),
         seconds=np.full(n, np.nan, np.float32),
+        broken=np.zeros(n, bool),
     )
     excluded = np.zeros(n, bool)
     for at, answer in collected.detailed.items():

@@ -1,5 +1,6 @@
 """A project's status, as operators see it."""
 
+from collections import Counter
 from hashlib import sha256
 
 import msgspec
@@ -7,6 +8,7 @@ import msgspec
 from whoknows.app import feature_status
 from whoknows.domain import stopping
 from whoknows.domain.progress import ClassAccuracy, TrendPoint
+from whoknows.domain.questions import AnyQuestion
 from whoknows.domain.state import Situation, decide
 from whoknows.domain.units import from_millionths, moment
 from whoknows.learning.settings import LearningSettings
@@ -15,7 +17,7 @@ from whoknows.schemas.questions import QuestionStatus
 from whoknows.store import metrics, projects, summary
 from whoknows.store.connection import ProjectStore, Store
 from whoknows.store.projects import ProjectState
-from whoknows.store.summary import Summary
+from whoknows.store.summary import QuestionFigures, Summary
 
 # Five sweeps, which is also time enough for a worker to start.
 SILENT_SECONDS = 10
@@ -29,7 +31,8 @@ def basis_of(state: ProjectState) -> str:
     """A digest of what learning starts from, answers and decisions apart."""
     settings = settings_of(state).model_dump(include={*LearningSettings.model_fields, "encoder"})
     items = state.counts.items, state.counts.edits
-    basis = items, state.classes.current, state.config.strategy, settings
+    classes = [question.classes.current for question in state.questions]
+    basis = items, *classes, state.config.strategy, settings
     predicted = [state.models] if state.models else []
     return sha256(msgspec.json.encode((*basis, *predicted))).hexdigest()[:16]
 
@@ -71,16 +74,16 @@ def of(project: ProjectStore, state: ProjectState) -> ProjectStatus:
     counts, settings, planned = state.counts, settings_of(state), summary.of(state)
     now = situation(state, settings, planned)
     stage = decide(now)
-    class_counts = dict.fromkeys(state.classes.names, 0)
-    for index, count in planned.class_counts.items():
-        class_counts[state.classes.name(index) or ""] += count
+    questions = list(map(_question, state.questions, _figures(state, planned, now.open)))
+    # A project's own classes are those of its only question.
+    only = questions[0] if state.classes.names else None
     nothing_to_ask = now.items > 0 and not (now.open or state.pending)
     return ProjectStatus(
         id=project.id,
         name=state.config.name,
         created_at=moment(counts.created_at),
         strategy=state.config.strategy,
-        questions=[QuestionStatus.of(question) for question in state.questions],
+        questions=questions,
         classes=state.classes.names,
         descriptions=state.classes.descriptions,
         guidelines=state.config.guidelines,
@@ -99,7 +102,7 @@ def of(project: ProjectStore, state: ProjectState) -> ProjectStatus:
         unknown=planned.unknown,
         given=counts.given,
         trained_on=planned.trained_on,
-        class_counts=class_counts,
+        class_counts=only.class_counts if only else {},
         members=counts.members - len(state.models),
         predictions=sum(model.predictions for model in state.models.values()),
         leases=state.leases,
@@ -119,18 +122,40 @@ def of(project: ProjectStore, state: ProjectState) -> ProjectStatus:
         import_error=state.fields.get("import_error") or None,
         public_url=project.store.settings.public_url,
         accuracy=planned.checked_accuracy,
-        class_accuracy=_class_accuracy(state, planned),
+        class_accuracy=only.class_accuracy if only else {},
         expected_accuracy=planned.expected.accuracy,
         answers_needed=planned.expected.answers_needed,
         forecast=planned.expected.forecast,
     )
 
 
-def _class_accuracy(state: ProjectState, planned: Summary) -> dict[str, ClassAccuracy]:
-    checked = planned.check.classes if planned.check else {}
+def _figures(state: ProjectState, planned: Summary, n_open: int) -> list[QuestionFigures]:
+    """Before the first plan of this format, the project's figures stand for each question's."""
+    overall = QuestionFigures(
+        open=n_open,
+        settled=planned.settled,
+        class_counts=planned.class_counts,
+        check=planned.check,
+        expected_accuracy=planned.expected.accuracy,
+    )
+    return planned.questions or [overall] * len(state.questions)
+
+
+def _question(question: AnyQuestion, figures: QuestionFigures) -> QuestionStatus:
+    classes, checked = question.classes, figures.check.classes if figures.check else {}
+    counts = Counter(dict.fromkeys(classes.names, 0))
+    for code, count in figures.class_counts.items():
+        counts[str(classes.name(code) if classes.names else question.show(code))] += count
     unchecked = ClassAccuracy(precision=None, recall=None)
-    classes = zip(state.classes.names, state.classes.live, strict=True)
-    return {name: checked.get(index, unchecked) for name, index in classes}
+    return QuestionStatus.of(
+        question,
+        open=figures.open,
+        settled=figures.settled,
+        class_counts=counts,
+        accuracy=figures.check.overall if figures.check else None,
+        class_accuracy={name: checked.get(k, unchecked) for name, k in classes.indices.items()},
+        expected_accuracy=figures.expected_accuracy,
+    )
 
 
 def _needs_worker(project: ProjectStore, state: ProjectState) -> bool:

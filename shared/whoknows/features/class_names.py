@@ -31,7 +31,7 @@ def class_vectors(
     return _transform(space, tuple(texts))
 
 
-@lru_cache(maxsize=8)  # Every plan asks again.
+@lru_cache(maxsize=64)  # Every plan asks again.
 def _transform(space: FeatureSpace, texts: tuple[str, ...]) -> Matrix | None:
     names = field_names(space) or [TEXT]
     try:

@@ -11,6 +11,7 @@ import numpy as np
 from scipy.special import betaincc, betaincinv, betaln, xlog1py, xlogy
 
 from whoknows.learning.arrays import NONE, Bools, Floats, Ints
+from whoknows.learning.kinds.base import Values
 from whoknows.learning.plan import Accuracy, Choice, Demand, Estimate
 from whoknows.learning.snapshot import Purpose, Snapshot
 
@@ -30,12 +31,13 @@ def check_order(snapshot: Snapshot) -> Ints:
     return order[~snapshot.removed[order]]
 
 
-def measure(snapshot: Snapshot, blind: Ints, confidence: Floats) -> Accuracy | None:
-    """`blind` holds each item's label as it would be without a judge's answer on that item."""
-    if not snapshot.checked.any() or not len(sample := _sample(snapshot)):
+def measure(snapshot: Snapshot, blind: Values, confidence: Floats) -> Accuracy | None:
+    """`blind` holds each item's value as it would be without a judge's answer on that item."""
+    kind = snapshot.kind
+    if not (kind.has_consensus and snapshot.checked.any() and len(sample := _sample(snapshot))):
         return None
-    truth, given = snapshot.judged, snapshot.given != NONE
-    label = np.where(given, snapshot.given, blind)
+    truth, given, values = snapshot.judged, snapshot.given != NONE, blind.copy()
+    values[given] = kind.exact(snapshot.given[given])
     band = np.digitize(np.nan_to_num(np.where(given, 1, confidence)), BANDS)
     judged, rest = (truth != NONE) & ~snapshot.removed, (truth == NONE) & ~snapshot.removed
     # An item of the sample counts as far as others like it are still unjudged.
@@ -44,27 +46,36 @@ def measure(snapshot: Snapshot, blind: Ints, confidence: Floats) -> Accuracy | N
         for among in (rest, ~snapshot.removed & ~snapshot.checked)
     )
     weights = ((unjudged + 1e-9) / (drawn_from + 1e-9))[band[sample]]
-    right = (label == truth)[sample]
+    right, n_classes = kind.is_right(values[sample], truth[sample]), len(kind.classes)
 
-    def estimate(among: Bools, n_judged: int, n_rest: float, lasting: bool = False) -> Estimate:
+    def estimate(
+        right: Bools, among: Bools, n_judged: int, n_rest: float, lasting: bool = False
+    ) -> Estimate:
         shares = _share(right[among], weights[among], n_rest, lasting)
         value, low, high = ((n_judged + n_rest * s) / (n_judged + n_rest) for s in shares)
         return Estimate(float(value), float(low), float(high), int(is_check[among].sum()))
 
-    def by_class(of_sample: Ints, n_rest: Floats | Ints) -> list[Estimate | None]:
-        n_judged = np.bincount(truth[judged], minlength=snapshot.n_classes)
+    def by_class(found: Bools, among: Bools, n_rest: Floats | Ints) -> list[Estimate | None]:
         return [
-            estimate(of_sample == k, n, n_rest[k]) if k in of_sample and n + n_rest[k] else None
-            for k, n in enumerate(n_judged)
+            estimate(found[k], among[k], n, n_rest[k]) if among[k].any() and n + n_rest[k] else None
+            for k, n in enumerate(count(kind.exact(truth[judged])))
         ]
 
+    def count(some: Values) -> Ints:
+        return np.bincount(kind.members(some)[1], minlength=n_classes)[:n_classes]
+
+    def table(some: Values) -> Bools:
+        """A row for each class, with the values that hold it."""
+        (at, classes), holds = kind.members(some), np.zeros((n_classes, len(some)), bool)
+        holds[classes[classes < n_classes], at[classes < n_classes]] = True
+        return holds
+
     is_check, proving = snapshot.checked[sample], snapshot.settings.target_accuracy is not None
-    labelled = np.bincount(label[rest & (label != NONE)], minlength=snapshot.n_classes)
-    truly = np.bincount(truth[sample], weights, snapshot.n_classes) * rest.sum() / weights.sum()
+    said, true = table(values[sample]), table(kind.exact(truth[sample]))
     return Accuracy(
-        overall=estimate(np.ones(len(sample), bool), int(judged.sum()), rest.sum(), proving),
-        precision=by_class(label[sample], labelled),
-        recall=by_class(truth[sample], truly),
+        overall=estimate(right, np.ones(len(sample), bool), int(judged.sum()), rest.sum(), proving),
+        precision=by_class(true, said, count(values[rest])),
+        recall=by_class(said, true, true @ weights * rest.sum() / weights.sum()),
     )
 
 
@@ -123,13 +134,31 @@ def lasting_low(share: float, n: float) -> float:
 def falls_short(snapshot: Snapshot, accuracy: Accuracy | None) -> bool:
     """Whether there is a `target_accuracy`, and the check has not proved it yet."""
     target = snapshot.settings.target_accuracy
-    if target is None or (accuracy and accuracy.overall.low >= target):
+    if target is None or not (snapshot.required and snapshot.kind.has_consensus):
+        return False
+    if accuracy and accuracy.overall.low >= target:
         return False
     return not (_passed(snapshot) | snapshot.removed).all()
 
 
 def is_proved(snapshot: Snapshot, accuracy: Accuracy | None) -> bool:
     return snapshot.settings.target_accuracy is not None and not falls_short(snapshot, accuracy)
+
+
+def weakest(snapshots: Sequence[Snapshot], accuracies: Sequence[Accuracy | None]) -> int:
+    """The question by which a project is measured. An optional one only stands in."""
+
+    def rank(at: int) -> tuple[bool, bool, bool, float]:
+        snapshot, accuracy = snapshots[at], accuracies[at]
+        short, measured = falls_short(snapshot, accuracy), snapshot.kind.has_consensus
+        return (
+            not short,
+            not measured,
+            not snapshot.required,
+            accuracy.overall[0] if accuracy else 0,
+        )
+
+    return min(range(len(snapshots)), key=rank)
 
 
 def with_checks(

@@ -11,10 +11,12 @@ ENOUGH_TO_TIME, MOST = 15, 0.8
 NEVER_KNOWS = 150
 # It takes fewer where most were given in under a second, which is no time to make sure.
 NEVER_LOOKS, GLANCE_SECONDS = 60, 1
+# Even if half of a pool is broken, so many reports in 25 answers have a chance of 1 in 500.
+MANY_REPORTS = 20
 
 
 def careless(snapshot: Snapshot) -> Bools:
-    return too_fast(snapshot) | never_knows(snapshot)
+    return too_fast(snapshot) | never_knows(snapshot) | flags_all(snapshot)
 
 
 def too_fast(snapshot: Snapshot) -> Bools:
@@ -34,6 +36,15 @@ def never_knows(snapshot: Snapshot) -> Bools:
     silent = _count(snapshot, answers.label != NONE) == 0
     paid = (snapshot.prices > 0) & ~snapshot.team.trusted
     found: Bools = paid & silent & (given >= np.where(hasty, NEVER_LOOKS, NEVER_KNOWS))
+    return found
+
+
+def flags_all(snapshot: Snapshot) -> Bools:
+    """Calls nearly every item broken. A report whose item was removed for it no longer counts."""
+    given, reports = (
+        _count(snapshot, c) for c in (snapshot.answers.asked, snapshot.answers.broken)
+    )
+    found: Bools = (reports >= MANY_REPORTS) & (reports >= MOST * given) & ~snapshot.team.trusted
     return found
 
 

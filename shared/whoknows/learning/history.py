@@ -12,6 +12,8 @@ import numpy as np
 from whoknows.domain.doubt import Doubt, to_confidence
 from whoknows.learning.arrays import NONE, Bools, Floats, Ints
 from whoknows.learning.classifier.logistic import LogisticLearner
+from whoknows.learning.kinds.base import Kind
+from whoknows.learning.kinds.choice import ChoiceKind
 from whoknows.learning.learner import Learner
 from whoknows.learning.settings import LearningSettings
 from whoknows.learning.snapshot import Answers, Purpose, Snapshot, Team, Verdict
@@ -41,6 +43,7 @@ class History:
         self._item, self._labeler, self._label = array("i"), array("i"), array("i")
         self._sure, self._verdict, self._purpose = array("b"), array("b"), array("b")
         self._confidence, self._seconds = array("d"), array("f")
+        self._broken: set[int] = set()
 
     def __len__(self) -> int:
         return len(self._item)
@@ -54,8 +57,11 @@ class History:
         doubt: Doubt | None = None,
         purpose: int = Purpose.IMPORTED,
         seconds: float = nan,
+        broken: bool = False,
     ) -> int:
         """Record an answer, with NONE as the label of a plain "I don't know"."""
+        if broken:
+            self._broken.add(len(self))
         self._confidence.append(self._to_confidence(doubt, label))
         self._labeler.append(labeler)
         self._label.append(label)
@@ -88,6 +94,7 @@ class History:
             verdict=np.array(self._verdict),
             purpose=np.array(self._purpose),
             seconds=np.array(self._seconds),
+            broken=_mask(self._broken, len(self)),
         )
 
     def snapshot(
@@ -104,30 +111,30 @@ class History:
         classes: Ints | None = None,
         learner: Learner | None = None,
         class_vectors: Floats | None = None,
+        kind: Kind | None = None,
     ) -> Snapshot:
         """The project as it stands. `classes` maps each class to the one it was merged into."""
         n_items, n_labelers = len(features), len(prices)
-        classes = np.arange(self.n_classes) if classes is None else classes
-        merged = np.append(classes, NONE)  # So that NONE, as an index, maps to itself.
+        kind = kind or ChoiceKind(range(self.n_classes) if classes is None else classes)
         removed, excluded = _mask(self.removed, n_items), _mask(self.excluded, n_labelers)
 
         answers = self.answers()
-        answers.label[:] = merged[answers.label]
+        answers.label[:] = kind.renumber(answers.label)
         dropped = _mask(self.undone, len(self)) | removed[answers.item] | excluded[answers.labeler]
         predictions = []
         for model, (label, confidence) in sorted(self.predictions.items()):
             if not excluded[model]:
                 items = np.flatnonzero((label[:n_items] != NONE) & ~removed[: len(label)])
-                said = items, merged[label[items]], confidence[items]
+                said = items, kind.renumber(label[items]), confidence[items]
                 predictions.append(Answers.unasked(Purpose.PREDICTED, model, *said))
         return Snapshot(
             features=features,
-            n_classes=int(classes.max()) + 1,
+            kind=kind,
             answers=answers[~dropped] if dropped.any() else answers,
             ordinal=len(self),
-            given=np.full(n_items, NONE) if given is None else merged[given],
+            given=np.full(n_items, NONE) if given is None else kind.renumber(given),
             gold=np.zeros(n_items, bool) if gold is None else gold & ~removed,
-            reviewed=merged[_spread(self.reviewed, n_items)],
+            reviewed=kind.renumber(_spread(self.reviewed, n_items)),
             reopened=_spread(self.reopened, n_items),
             removed=removed,
             prices=prices,

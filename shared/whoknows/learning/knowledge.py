@@ -8,7 +8,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from whoknows.learning.arrays import Floats, Ints, at_most, one_hot, squared_distances
+from whoknows.learning.arrays import NONE, Floats, Ints, at_most, one_hot, squared_distances
 from whoknows.learning.classifier.logistic import Logistic, LogisticLearner
 from whoknows.learning.snapshot import Snapshot
 
@@ -54,6 +54,7 @@ class Knowledge:
 def fit_knowledge(snapshot: Snapshot, labeler: int, earlier: Knowledge | None = None) -> Knowledge:
     """Learn one labeler's knowledge from its B+ and B−, unless an `earlier` fit is still good."""
     answers, rows = snapshot.answers, snapshot.answers.rows_of(labeler)
+    rows = rows[~answers.broken[rows] | (answers.label[rows] != NONE)]
     ordinals, sigma_squared = answers.ordinal[rows], snapshot.sigma_squared
     if earlier and earlier.sigma_squared == sigma_squared and earlier.is_current(ordinals):
         return earlier

@@ -1,6 +1,6 @@
 """What a round of learning is asked for, and what it gives back."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from enum import IntEnum
 from typing import NamedTuple
@@ -8,6 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from whoknows.learning.arrays import NONE, Bools, Floats, Ints
+from whoknows.learning.kinds.base import Values
 from whoknows.learning.learner import Classifier
 from whoknows.learning.snapshot import Purpose, Snapshot
 
@@ -75,11 +76,18 @@ class Labels:
     """What is believed of each item."""
 
     label: Ints
+    """Its class. For another kind of question, its coarse class."""
     confidence: Floats
     source: Ints
     state: Ints
     stake: Floats | None = None
     """The labels that an expert's decision on it is expected to fix. It orders the review."""
+    details: Values | None = None
+    """Its value, unless the label says all."""
+
+    @property
+    def values(self) -> Values:
+        return self.label if self.details is None else self.details
 
 
 class Estimate(NamedTuple):
@@ -125,6 +133,7 @@ class Plan:
     """One round of learning's output."""
 
     labels: Labels
+    """With several questions, each item's as a whole. See `together`."""
     queues: Mapping[int, list[Choice]]
     model: Classifier | None
     """None until there is a label to learn from."""
@@ -138,6 +147,12 @@ class Plan:
     gold: Gold | None = None
     memory: object = None
     """Whatever lets the same strategy make its next plan faster. It is never stored."""
+    parts: tuple["Plan", ...] = ()
+    """With several questions, each one's labels, model and outlook."""
+
+    @property
+    def questions(self) -> tuple["Plan", ...]:
+        return self.parts or (self,)
 
     @property
     def offered(self) -> Bools:
@@ -146,16 +161,44 @@ class Plan:
         return is_open if self.waiting is None else is_open & ~self.waiting
 
 
-def conclude(snapshot: Snapshot, proposed: Labels) -> Labels:
-    """Apply what holds under every strategy: known labels stand, and removed items are gone."""
-    known = snapshot.known != NONE
-    state = np.where(known, State.SETTLED, proposed.state).astype(np.int8)
+def conclude(snapshot: Snapshot, proposed: Labels, reported: Bools | None = None) -> Labels:
+    """Apply what holds under every strategy.
+
+    Known labels stand, items that were `reported` as broken go to review, removed ones are gone.
+    """
+    known, kind = snapshot.known != NONE, snapshot.kind
+    state = proposed.state.astype(np.int8)
+    state[snapshot.reported(snapshot.flagged) if reported is None else reported] = State.REVIEW
+    state[known] = State.SETTLED
     state[snapshot.removed] = State.REMOVED
     by_whom = np.where(snapshot.judged != NONE, Source.REVIEW, Source.GIVEN)
+    if (details := proposed.details) is not None:
+        details = details.copy()
+        details[known] = kind.exact(snapshot.known[known])
     return replace(
         proposed,
-        label=np.where(known, snapshot.known, proposed.label),
+        label=np.where(known, kind.coarse(snapshot.known), proposed.label),
         confidence=np.where(known, 1, proposed.confidence),
         source=np.where(known, by_whom, proposed.source),
         state=state,
+        details=details,
+    )
+
+
+def together(questions: Sequence[Labels]) -> Labels:
+    """Each item as a whole, as its weakest question leaves it. Its label is 0 if it has a value."""
+
+    def first_of(order: Sequence[int], columns: list[Ints]) -> Ints:
+        return np.select([np.equal(columns, one).any(axis=0) for one in order], order)
+
+    states = State.REMOVED, State.OPEN, State.REVIEW, State.UNKNOWN, State.SETTLED
+    sources = Source.MODEL, Source.CROWD, Source.REVIEW, Source.GIVEN, Source.NONE
+    source = first_of(sources, [labels.source for labels in questions])
+    confidences = [np.where(q.source == Source.NONE, np.nan, q.confidence) for q in questions]
+    return Labels(
+        label=np.where(source == Source.NONE, NONE, 0),
+        confidence=np.fmin.reduce(confidences),
+        source=source,
+        state=first_of(states, [labels.state for labels in questions]).astype(np.int8),
+        stake=np.sum([labels.stake for labels in questions if labels.stake is not None], axis=0),
     )

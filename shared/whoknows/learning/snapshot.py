@@ -1,5 +1,6 @@
 """Everything that a round of learning may know about a project."""
 
+from collections.abc import Collection
 from dataclasses import astuple, dataclass, fields, replace
 from enum import IntEnum
 from functools import cached_property, reduce
@@ -9,6 +10,8 @@ from zlib import crc32
 import numpy as np
 
 from whoknows.learning.arrays import NONE, Bools, Floats, Ints, at_most, squared_distances
+from whoknows.learning.kinds.base import Kind
+from whoknows.learning.kinds.choice import ChoiceKind
 from whoknows.learning.learner import Learner
 from whoknows.learning.settings import LearningSettings
 
@@ -63,6 +66,8 @@ class Answers:
     purpose: Ints
     seconds: Floats
     """Since its lease or the labeler's last answer, whichever was later. NaN where unknown."""
+    broken: Bools
+    """Whether it reports its item as broken."""
 
     @classmethod
     def unasked(
@@ -75,7 +80,7 @@ class Answers:
     ) -> "Answers":
         """One labeler's sure answers from elsewhere, which come before all that the log holds."""
         columns = NONE, item, labeler, label, True, confidence, Verdict.NONE, purpose, np.nan
-        return cls(*(np.full(len(item), column) for column in columns))
+        return cls(*(np.full(len(item), column) for column in (*columns, False)))
 
     def __len__(self) -> int:
         return len(self.item)
@@ -95,6 +100,12 @@ class Answers:
         """Whether this project asked for it."""
         asked: Bools = (self.purpose != Purpose.IMPORTED) & ~self.predicted
         return asked
+
+    @property
+    def tried(self) -> Bools:
+        """Whether it shows what its labeler knows, as a mere report of a broken item does not."""
+        tried: Bools = ~self.broken | (self.label != NONE)
+        return tried
 
     def __getitem__(self, rows: Ints | Bools) -> "Answers":
         return Answers(*(getattr(self, column.name)[rows] for column in fields(self)))
@@ -140,10 +151,10 @@ class Team:
 
 @dataclass(frozen=True)
 class Snapshot:
-    """A project at one position of its log. `History.snapshot` makes one."""
+    """One question of a project, at one position of its log. `History.snapshot` makes one."""
 
     features: Floats
-    n_classes: int
+    kind: Kind
     answers: Answers
     """Those that count: not undone, not of an excluded labeler, not on a removed item."""
     ordinal: int
@@ -171,12 +182,38 @@ class Snapshot:
     """For each class, the features of its name and description, where items are texts."""
     predictions: tuple[Answers, ...] = ()
     """For each model, what it says of the items. A strategy may ignore them."""
+    required: bool = True
+    flagged: frozenset[int] = frozenset()
+    """For a strategy that judges no labeler itself: those whose reports do not count."""
 
     def with_predictions(self) -> "Snapshot":
         """With each model as one more labeler who has answered."""
         if not self.predictions:
             return self
         return replace(self, answers=reduce(add, (*self.predictions, self.answers)), predictions=())
+
+    @property
+    def coarse(self) -> "Snapshot":
+        """As a choice among its kind's coarse classes."""
+        if isinstance(kind := self.kind, ChoiceKind):
+            return self
+        answers, *predictions = (
+            replace(some, label=kind.coarse(some.label))
+            for some in (self.answers, *self.predictions)
+        )
+        return replace(
+            self,
+            kind=ChoiceKind(range(kind.n_classes)),
+            answers=answers,
+            predictions=tuple(predictions),
+            given=kind.coarse(self.given),
+            reviewed=kind.coarse(self.reviewed),
+            class_vectors=None,
+        )
+
+    @property
+    def n_classes(self) -> int:
+        return self.kind.n_classes
 
     @property
     def n_items(self) -> int:
@@ -235,6 +272,13 @@ class Snapshot:
         since = answers.ordinal >= self.reopened[answers.item]
         awaiting[answers.item[since & (answers.label != NONE)]] = False
         return awaiting
+
+    def reported(self, flagged: Collection[int]) -> Bools:
+        """For each item, whether anybody else has called it broken since it was last reopened."""
+        reports, reported = self.answers[self.answers.broken], np.zeros(self.n_items, bool)
+        standing = reports.ordinal >= self.reopened[reports.item]
+        reported[reports.item[standing & ~np.isin(reports.labeler, list(flagged))]] = True
+        return reported
 
     @cached_property
     def members(self) -> Bools:

@@ -50,10 +50,12 @@ def verify(snapshot: Snapshot, training: TrainingSet, guesses: Ints) -> list[Jud
         for _ in range(rounds):
             drawn = np.bincount(rng.integers(len(labels), size=len(labels)), minlength=len(labels))
             votes_for += _votes(snapshot, features, labels, drawn, extra, waiting.label, start)
-    return [
-        Judgement(Verdict.ACCEPTED if 2 * n > rounds else Verdict.REJECTED, n, rounds - n)
-        for n in votes_for.tolist()
-    ]
+    return [by_votes(n, rounds - n) for n in votes_for.tolist()]
+
+
+def by_votes(votes_for: int, against: int) -> Judgement:
+    verdict = Verdict.ACCEPTED if votes_for > against else Verdict.REJECTED
+    return Judgement(verdict, votes_for, against)
 
 
 def _votes(

@@ -1,5 +1,6 @@
-"""The trained learner and its feature space, as plain arrays."""
+"""Each question's trained learner, and their feature space, as plain arrays."""
 
+from collections.abc import Mapping
 from hashlib import sha256
 from typing import NamedTuple
 
@@ -16,6 +17,7 @@ class _Record(msgspec.Struct, frozen=True):
     classes: list[int]
     weights: bytes
     bias: bytes
+    question: int = 0
 
 
 class StoredModel(NamedTuple):
@@ -29,9 +31,13 @@ def space_version(space: bytes) -> str:
     return sha256(space).hexdigest()[:16]
 
 
-def pack(model: Logistic, classes: list[int], space: str) -> bytes:
-    weights, bias = (np.asarray(array, "<f4").tobytes() for array in (model.weights, model.bias))
-    return msgspec.msgpack.encode(_Record(space, classes, weights, bias))
+def pack(models: Mapping[int, tuple[Logistic, list[int]]], space: str) -> bytes:
+    """`models` has a learner and its classes, by the question's place."""
+    records = []
+    for place, (model, classes) in models.items():
+        weights, bias = (np.asarray(part, "<f4").tobytes() for part in (model.weights, model.bias))
+        records.append(_Record(space, classes, weights, bias, place))
+    return msgspec.msgpack.encode(records)
 
 
 def read_space(project: ProjectStore) -> bytes:
@@ -39,11 +45,20 @@ def read_space(project: ProjectStore) -> bytes:
     return space
 
 
-def read(project: ProjectStore) -> StoredModel:
-    packed, space = project.redis.mget(project.key("model"), project.key("space"))
-    if not packed:
+def read(project: ProjectStore, place: int = 0) -> StoredModel:
+    if (found := read_all(project).get(place)) is None:
         raise Conflict("there is no model yet: it needs at least one label")
-    record = msgspec.msgpack.decode(packed, type=_Record)
-    bias = np.frombuffer(record.bias, "<f4")
-    weights = np.frombuffer(record.weights, "<f4").reshape(-1, len(bias))
-    return StoredModel(Logistic(weights, bias), record.classes, space)
+    return found
+
+
+def read_all(project: ProjectStore) -> dict[int, StoredModel]:
+    """By the place of each question that has one."""
+    packed, space = project.redis.mget(project.key("model"), project.key("space"))
+    # Format 1 had one question, and stored its record bare.
+    records = msgspec.msgpack.decode(packed, type=_Record | list[_Record]) if packed else []
+    found = {}
+    for record in records if isinstance(records, list) else [records]:
+        bias = np.frombuffer(record.bias, "<f4")
+        weights = np.frombuffer(record.weights, "<f4").reshape(-1, len(bias))
+        found[record.question] = StoredModel(Logistic(weights, bias), record.classes, space)
+    return found

@@ -30,6 +30,15 @@ class Expectation(BaseModel):
     forecast: list[ForecastStep] = []
 
 
+class QuestionFigures(BaseModel):
+    open: int = 0
+    settled: int = 0
+    class_counts: dict[int, int] = {}
+    """Of its settled items, by a class's lasting index or a rating's code."""
+    check: Check | None = None
+    expected_accuracy: float | None = None
+
+
 class Finish(BaseModel):
     """The last plan that left nothing open."""
 
@@ -50,11 +59,14 @@ class Summary(BaseModel):
     cheapest: float = 0
     """The lowest price among the labelers who can be asked."""
     trained_on: int = 0
+    questions: list[QuestionFigures] = []
     class_counts: dict[int, int] = {}
+    """Only a plan of format 1 left these, in place of `questions`."""
     flagged: list[int] = []
     conduct: dict[int, Flag] = {}
     """Why, for those who are flagged for something other than their accuracy."""
     check: Check | None = None
+    """Of the weakest question."""
     falls_short: bool = False
     """Whether `target_accuracy` is set and unproved."""
     expected: Expectation = Expectation()

@@ -1,5 +1,7 @@
 """What a plan leaves for the status and the trend."""
 
+from collections.abc import Sequence
+
 import numpy as np
 
 from whoknows.app import team
@@ -8,7 +10,7 @@ from whoknows.domain.members import Flag
 from whoknows.domain.progress import ClassAccuracy, ForecastStep, Interval
 from whoknows.domain.units import moment
 from whoknows.learning import conduct
-from whoknows.learning.accuracy import falls_short
+from whoknows.learning.accuracy import falls_short, weakest
 from whoknows.learning.arrays import NONE, Bools
 from whoknows.learning.plan import Accuracy, Estimate, Outlook, Plan, State
 from whoknows.learning.settings import SPEND_ALL, LearningSettings
@@ -16,16 +18,18 @@ from whoknows.learning.snapshot import Snapshot
 from whoknows.store import summary
 from whoknows.store.connection import ProjectStore
 from whoknows.store.projects import ProjectState
-from whoknows.store.summary import Check, Expectation, Finish, Point, Summary
+from whoknows.store.summary import Check, Expectation, Finish, Point, QuestionFigures, Summary
 
 # The trend gains a point each time the answers have grown by this factor, so it stays short.
 TREND_GROWTH = 1.05
 
 
-def summarise(state: ProjectState, snapshot: Snapshot, plan: Plan) -> Summary:
-    labels, accuracy, basis = plan.labels, plan.outlook.accuracy, basis_of(state)
-    in_state = np.bincount(labels.state, minlength=len(State)).tolist()
-    counts = np.bincount(labels.label[labels.state == State.SETTLED], minlength=snapshot.n_classes)
+def summarise(state: ProjectState, snapshots: Sequence[Snapshot], plan: Plan) -> Summary:
+    snapshot, basis = snapshots[0], basis_of(state)
+    in_state = np.bincount(plan.labels.state, minlength=len(State)).tolist()
+    questions = list(map(_question, snapshots, plan.questions))
+    accuracies = [part.outlook.accuracy for part in plan.questions]
+    lead = weakest(snapshots, accuracies)
     finished_at = snapshot.finished_at if in_state[State.OPEN] else snapshot.ordinal
     finish = Finish(ordinal=finished_at, basis=basis, team=team.digest(snapshot))
     return Summary(
@@ -37,20 +41,35 @@ def summarise(state: ProjectState, snapshot: Snapshot, plan: Plan) -> Summary:
         staffing=team.staffing(snapshot, plan.offered),
         cheapest=team.lowest_price(snapshot),
         trained_on=plan.trained_on,
-        class_counts=dict(zip(state.classes.live, counts.tolist(), strict=True)),
+        questions=questions,
         flagged=sorted(plan.flagged),
-        conduct=_conduct(snapshot),
-        check=_check(accuracy, state.classes.live) if accuracy else None,
-        falls_short=falls_short(snapshot, accuracy),
+        conduct=_conduct(snapshots),
+        check=questions[lead].check,
+        falls_short=falls_short(snapshots[lead], accuracies[lead]),
         expected=_expectation(plan.outlook, snapshot.settings),
         finish=None if finished_at == NONE else finish,
     )
 
 
-def _conduct(snapshot: Snapshot) -> dict[int, Flag]:
+def _question(snapshot: Snapshot, plan: Plan) -> QuestionFigures:
+    labels, kind, accuracy = plan.labels, snapshot.kind, plan.outlook.accuracy
+    settled = (labels.state == State.SETTLED) & (labels.label != NONE)
+    found, counts = np.unique(kind.members(labels.values[settled])[1], return_counts=True)
+    codes = np.take(kind.classes, found) if kind.classes else found
+    return QuestionFigures(
+        open=int(np.sum(labels.state == State.OPEN)),
+        settled=int(settled.sum()),
+        class_counts=dict(zip(codes.tolist(), counts.tolist(), strict=True)),
+        check=_check(accuracy, kind.classes) if accuracy else None,
+        expected_accuracy=plan.outlook.expected_accuracy,
+    )
+
+
+def _conduct(snapshots: Sequence[Snapshot]) -> dict[int, Flag]:
     found: dict[Flag, Bools] = {
-        "too_fast": conduct.too_fast(snapshot),
-        "never_knows": conduct.never_knows(snapshot),
+        "too_fast": conduct.too_fast(snapshots[0]),
+        "never_knows": np.all([conduct.never_knows(snapshot) for snapshot in snapshots], axis=0),
+        "flags_all": conduct.flags_all(snapshots[0]),
     }
     return {int(labeler): why for why, whom in found.items() for labeler in np.flatnonzero(whom)}
 

@@ -8,13 +8,16 @@ from whoknows.app import spaces, webhooks
 from whoknows.app.mirror import Mirror, mirror_of
 from whoknows.app.status import settings_of
 from whoknows.app.tasks import figures
+from whoknows.domain.questions import Questions
 from whoknows.learning.classifier.logistic import Logistic
-from whoknows.learning.consensus import fit_consensus
+from whoknows.learning.kinds import records
 from whoknows.learning.plan import Plan, State
 from whoknows.learning.snapshot import Snapshot
 from whoknows.learning.strategies import get_strategy
+from whoknows.learning.strategies.crowd import CROWD
+from whoknows.learning.strategies.crowd.assessment import fit_all, flag
 from whoknows.learning.strategies.crowd.strategy import Memory
-from whoknows.store import labels, members, models, plans, projects, summary
+from whoknows.store import details, labels, members, models, plans, projects, summary
 from whoknows.store.projects import ProjectState
 from whoknows.store.summary import Summary
 from whoknows.store.work import Lock
@@ -35,8 +38,8 @@ def run(lock: Lock) -> None:
     mirror, before = mirror_of(project, state), summary.of(state)
     choice = spaces.choose(mirror, state)
     vectors = choice.vectors
-    snapshot = mirror.snapshot(state, vectors)
-    plan = _plan(mirror, state, snapshot, vectors.version)
+    snapshots = mirror.snapshots(state, vectors)
+    plan = _plan(mirror, state, snapshots, vectors.version)
 
     if settings_of(state).pause_flagged:
         for member in (mirror.members[labeler] for labeler in plan.flagged):
@@ -45,32 +48,35 @@ def run(lock: Lock) -> None:
     plans.publish_states(lock, state.counts.position, ~plan.offered)
     plans.publish_queues(lock, state.counts.position, plan.queues)
     plans.publish_gold(lock, plan.gold)
-    after = figures.summarise(state, snapshot, plan)
+    after = figures.summarise(state, snapshots, plan)
     # Excluded answers are not weighed, so the flag that they earned is kept.
     kept = mirror.history.excluded.intersection(before.flagged)
     after.flagged = sorted({*after.flagged, *kept})
     after.conduct |= {labeler: why for labeler, why in before.conduct.items() if labeler in kept}
     after.space, after.space_recipe = vectors.version, spaces.recipe(state)
     after.fitted_on = choice.fitted_on
-    _publish(lock, state, snapshot, plan, choice, after)
+    _publish(lock, state, snapshots, plan, choice, after)
     if (after.space, after.space_recipe) != (before.space, before.space_recipe):
         spaces.forget_others(choice, state)
     return None
 
 
-def _plan(mirror: Mirror, state: ProjectState, snapshot: Snapshot, space: str) -> Plan:
-    made_for = f"{state.config.strategy} {space} {state.classes.current}"
+def _plan(mirror: Mirror, state: ProjectState, snapshots: list[Snapshot], space: str) -> Plan:
+    classes, snapshot = [question.classes.current for question in state.questions], snapshots[0]
+    made_for = f"{state.config.strategy} {space} {classes}"
     previous = mirror.last_plan[1] if mirror.last_plan and mirror.last_plan[0] == made_for else None
     strategy = get_strategy(state.config.strategy)
     demands = plans.demands(mirror.project, _asking(snapshot), snapshot.n_items)
-    plan = strategy.plan(snapshot, demands, previous)
-    if isinstance(plan.memory, Memory):
-        mirror.last_consensus = plan.memory.consensus
+    if strategy is CROWD:
+        plan = CROWD.plan_all(snapshots, demands, previous)
+        assert isinstance(plan.memory, Memory)
+        mirror.last_fits = plan.memory.fits
     else:
         # The others judge no labeler, and `flagged` means the same under all.
-        mirror.last_consensus = fit_consensus(snapshot, mirror.last_consensus if previous else None)
-        flagged = mirror.last_consensus.flagged[: snapshot.n_labelers]
-        plan = replace(plan, flagged=frozenset(np.flatnonzero(flagged).tolist()))
+        mirror.last_fits = fit_all(snapshots, mirror.last_fits if previous else ())
+        flagged = frozenset(np.flatnonzero(flag(snapshots, mirror.last_fits)).tolist())
+        plan = strategy.plan(replace(snapshot, flagged=flagged), demands, previous)
+        plan = replace(plan, flagged=flagged)
     mirror.last_plan, mirror.planned_at = (made_for, plan), state.counts.moment
     return plan
 
@@ -87,7 +93,7 @@ def _asking(snapshot: Snapshot) -> list[int]:
 def _publish(
     lock: Lock,
     state: ProjectState,
-    snapshot: Snapshot,
+    snapshots: list[Snapshot],
     plan: Plan,
     choice: spaces.Choice,
     after: Summary,
@@ -102,8 +108,13 @@ def _publish(
         "encoder": choice.encoder,
         "embed_wanted": choice.embed_wanted,
     }
-    if isinstance(plan.model, Logistic) and vectors.space is not None:
-        values["model"] = models.pack(plan.model, state.classes.live, vectors.version)
+    trained = {
+        place: (part.model, state.questions[place].classes.live)
+        for place, part in enumerate(plan.questions)
+        if isinstance(part.model, Logistic)
+    }
+    if trained and vectors.space is not None:
+        values["model"] = models.pack(trained, vectors.version)
     if after.space != before.space:
         values["space"] = vectors.packed
     if trend := figures.new_trend(project, state, after, n_open):
@@ -111,11 +122,21 @@ def _publish(
 
     recent = counts.items >= LARGE_POOL and state.now - counts.labelled_at < LABELS_EVERY_MS
     if not (recent and projects.read(project).counts.version > counts.version):
-        values["labels"] = labels.pack(
-            plan.labels, state.classes.live, snapshot.answers.item
-        ).tobytes()
-        values["review"] = labels.pack_review(plan.labels)
+        values |= _labels(state.questions, snapshots, plan)
         fields |= {"labelled": counts.version, "labelled_at": state.now}
     # Whatever this plan has not seen happened after it began.
     news = webhooks.news(state, after)
     plans.publish(lock, "planned", counts.version, values, news, outdated_at=state.now, **fields)
+
+
+def _labels(questions: Questions, snapshots: list[Snapshot], plan: Plan) -> dict[str, bytes]:
+    values = {"review": labels.pack_review(plan.labels)}
+    if questions.lone_choice:
+        classes = questions.lone_choice.classes.live
+    else:
+        classes = [0] * snapshots[0].n_classes
+        each = zip(questions, snapshots, plan.questions, strict=True)
+        believed = [records(q, snapshot.kind, part.labels) for q, snapshot, part in each]
+        values["details"] = details.pack(questions, believed)
+    values["labels"] = labels.pack(plan.labels, classes, snapshots[0].answers.item).tobytes()
+    return values

@@ -30,11 +30,14 @@ class Logistic:
     """One row for each feature, one column for each class."""
     bias: Floats
 
-    def proba(self, features: Floats) -> Floats:
-        # Classes run down the rows, so that the softmax reduces along contiguous memory.
-        scores = self.weights.T @ features.T
+    def scores(self, features: Floats) -> Floats:
+        """Classes run down the rows, so that a softmax reduces along contiguous memory."""
+        scores: Floats = self.weights.T @ features.T
         scores += self.bias[:, None]
-        _softmax(scores)
+        return scores
+
+    def proba(self, features: Floats) -> Floats:
+        _softmax(scores := self.scores(features))
         return scores.T
 
 

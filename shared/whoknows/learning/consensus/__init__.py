@@ -6,7 +6,7 @@ c, of which each labeler has two: its sure answers and its guesses.
 
     (1)  P(y | x)  =  (1 − ε) · softmax(β · lift(x) + log π)  +  ε / K           prior.py
     (2)  P(z | y)  =  S[y, z]                                                    bias.py
-    (3)  E[z, l]   =  r_c t · M[z, l]  +  (1 − r_c t) · chance[l]                labelers.py
+    (3)  E[z, l]   =  r_c t · M[z, l]  +  (1 − r_c t) · chance[l]                reliability.py
     (4)  P(l | z)  ~  Dirichlet(κ_c · E[z, ·]), for each channel                 labelers.py
     (5)  P(y, z | x, votes)  ∝  S[y, z] · [P(y | x) · Π P(l | z)] ^ (1 / D)      inference.py
 

@@ -37,3 +37,9 @@ def sum_by(group: Ints, table: Floats, n_groups: int) -> Floats:
     for total, row in zip(sums, table, strict=True):
         total[:] = np.bincount(group, row, n_groups)
     return sums
+
+
+def draw(chances: Floats, rng: np.random.Generator) -> Ints:
+    """A row for each column, by the column's probabilities."""
+    rows: Ints = (chances.cumsum(axis=0)[:-1] < rng.random(chances.shape[1])).sum(axis=0)
+    return rows

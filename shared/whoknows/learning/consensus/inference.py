@@ -22,6 +22,7 @@ from whoknows.learning.consensus.prior import (
     fold_of,
 )
 from whoknows.learning.consensus.regions import Regions, fit_regions
+from whoknows.learning.consensus.reliability import at_chance
 from whoknows.learning.consensus.training import Trained, train
 from whoknows.learning.consensus.votes import Votes, gather_votes
 from whoknows.learning.snapshot import Snapshot
@@ -139,8 +140,7 @@ class Consensus:
     @property
     def flagged(self) -> Bools:
         """For each labeler, whether it is surely no better than chance, or does not try."""
-        lowest, next_lowest = self.fit.labelers.levels[:2, ::2]
-        flagged: Bools = (lowest + next_lowest >= 0.98) & (lowest > next_lowest)
+        flagged = at_chance([self.fit.labelers])
         flagged[: len(self.careless)] |= self.careless
         return flagged
 
@@ -152,11 +152,13 @@ class Consensus:
         return shares(fit.calibration(fit.lift[:, slot]) * (fit.bias.matrix @ heard)).T
 
 
-def fit_consensus(snapshot: Snapshot, previous: Consensus | None = None) -> Consensus:
+def fit_consensus(
+    snapshot: Snapshot, previous: Consensus | None = None, regions: Regions | None = None
+) -> Consensus:
     """`previous` is the last consensus in the same feature space. It only saves time."""
-    regions = fit_regions(snapshot, previous.regions if previous else None)
+    regions = regions or fit_regions(snapshot, previous.regions if previous else None)
     votes = gather_votes(snapshot, regions)
-    some = votes.on(_sample(snapshot, votes))
+    some = votes.on(fitted_items(snapshot, votes))
     even = Calibration(np.full((snapshot.n_classes, 1), 1 / snapshot.n_classes, np.float32), 1, 0.5)
     fit, learning = Fit(some, labelers.start(snapshot, some), even, _no_lift(snapshot, some)), None
     if snapshot.features.size and (len(some.items) or snapshot.class_vectors is not None):
@@ -270,7 +272,7 @@ def _no_lift(snapshot: Snapshot, votes: Votes) -> Floats:
     return np.zeros((snapshot.n_classes, len(votes.items)), np.float32)
 
 
-def _sample(snapshot: Snapshot, votes: Votes) -> Bools:
+def fitted_items(snapshot: Snapshot, votes: Votes) -> Bools:
     """Whole items, so that votes can be compared, and all of those with a rare channel."""
     wanted = 100 / np.maximum(np.bincount(votes.channel), 1)[votes.channel]
     if votes.on_trial.any():  # Those must not crowd out the few that judge them.

@@ -8,8 +8,8 @@ import numpy as np
 
 from whoknows.learning.arrays import Floats, Ints, squared_distances
 from whoknows.learning.consensus.columns import dot, shares, softmax
-from whoknows.learning.consensus.labelers import LEVELS
 from whoknows.learning.consensus.neighbours import Examples, Neighbours
+from whoknows.learning.consensus.reliability import LEVELS
 
 # The log odds of a class for each standard deviation of likeness. From 2 to 4 did equally well.
 SHARPNESS = 3

@@ -19,6 +19,7 @@ const FLAGS = {
   chance: "no better than chance",
   too_fast: "too fast to read",
   never_knows: "never knows",
+  flags_all: "calls nearly every item broken",
 };
 
 /** What holds a labeler back. */

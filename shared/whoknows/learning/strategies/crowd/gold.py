@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from whoknows.learning.arrays import Ints
+from whoknows.learning.arrays import NONE, Ints
 from whoknows.learning.gold import DOUBTFUL, PROVEN, by_class, shared_gold
 from whoknows.learning.plan import Demand, Gold, GoldLists
 from whoknows.learning.snapshot import Snapshot
@@ -14,22 +14,29 @@ from whoknows.learning.strategies.crowd.skills import Skills
 OWN_ITEMS = 32
 
 
-def plan_gold(snapshot: Snapshot, skills: Skills, demands: Sequence[Demand]) -> Gold | None:
-    if not len(skills.gold):
+def plan_gold(questions: Sequence[Skills], demands: Sequence[Demand]) -> Gold | None:
+    """The question that is known of the most gold items chooses them."""
+    skills = max(questions, key=lambda skills: len(_gold(skills.snapshot)))
+    if not len(items := _gold(snapshot := skills.snapshot)):
         return None
-    gold = shared_gold(skills.gold, snapshot.known, snapshot.settings.seed, snapshot.rng("gold"))
+    known = snapshot.kind.coarse(snapshot.known)
+    gold = shared_gold(items, known, snapshot.settings.seed, snapshot.rng("gold"))
     drawn = np.concatenate(gold.shared.by_class)
     tested = (demand for demand in demands if not snapshot.team.trusted[demand.labeler])
-    return gold._replace(own={d.labeler: _own_lists(snapshot, skills, d, drawn) for d in tested})
+    return gold._replace(own={d.labeler: _own_lists(skills, known, d, drawn) for d in tested})
 
 
-def _own_lists(snapshot: Snapshot, skills: Skills, demand: Demand, drawn: Ints) -> GoldLists:
+def _gold(snapshot: Snapshot) -> Ints:
+    return np.flatnonzero(snapshot.gold & (snapshot.known != NONE) & snapshot.kind.has_consensus)
+
+
+def _own_lists(skills: Skills, known: Ints, demand: Demand, drawn: Ints) -> GoldLists:
     """Within a class, first where it is expected to be sure, as only a sure answer tests it."""
-    labeler, answers = demand.labeler, snapshot.answers
+    labeler, snapshot, answers = demand.labeler, skills.snapshot, skills.snapshot.answers
     share = float(np.interp(skills.doubt[labeler], (0, 0.2), (PROVEN, DOUBTFUL)))
     items = np.setdiff1d(drawn, np.append(answers.item[answers.rows_of(labeler)], demand.avoid))
     if not len(items):
         return GoldLists(share, [])
     noise = snapshot.rng(f"gold {labeler}").uniform(0.5, 1, len(items))
     key = -skills.prospect(labeler, items).upper_bound * noise
-    return GoldLists(share, by_class(items, snapshot.known, key, OWN_ITEMS))
+    return GoldLists(share, by_class(items, known, key, OWN_ITEMS))

@@ -7,9 +7,8 @@ import numpy as np
 from whoknows.learning.arrays import NONE, Floats, Ints
 from whoknows.learning.plan import Choice, Demand
 from whoknows.learning.selection import Offer, candidates, deal, shortlist, worth_asking
-from whoknows.learning.snapshot import Purpose, Snapshot
-from whoknows.learning.strategies.crowd.beliefs import Beliefs
-from whoknows.learning.strategies.crowd.settling import Settlement
+from whoknows.learning.snapshot import Purpose
+from whoknows.learning.strategies.crowd.assessment import Assessment
 from whoknows.learning.strategies.crowd.skills import Prospect, Skills
 
 # An item that a labeler may get wrong can wait for one who will not. So that chance counts twice.
@@ -19,23 +18,23 @@ EXPLORING = 1.4
 
 
 def route(
-    snapshot: Snapshot,
-    demands: Sequence[Demand],
-    settlement: Settlement,
-    beliefs: Beliefs,
-    skills: Skills,
+    demands: Sequence[Demand], questions: Sequence[Assessment], skills: Sequence[Skills]
 ) -> dict[int, list[Choice]]:
-    """Eq. 5, times the labeler's reliability, for what a cheaper labeler would not do as well."""
-    rng, informativeness = snapshot.rng("select"), beliefs.closeness * beliefs.answerable**2
-    # Somebody doubted these labels enough to reopen them, whatever the consensus says.
-    informativeness[snapshot.awaiting] = 1
-    # Tests come last, and no item is a better one than another.
-    informativeness[settlement.tests.due] = snapshot.settings.stop_below / 100
-    wanted = settlement.wanted & snapshot.for_labelers
-    pool = shortlist(np.flatnonzero(wanted), informativeness, demands, rng)
+    """Eq. 5, times the labeler's reliability, for what a cheaper labeler would not do as well.
+
+    That is summed over an item's open questions, and the most informative one gives the reasons.
+    """
+    snapshot, rng = questions[0].snapshot, questions[0].snapshot.rng("select")
+    wanted = np.array([q.settlement.wanted & q.snapshot.for_labelers for q in questions])
+    unknown = (wanted & [q.snapshot.known == NONE for q in questions]).any(axis=0)
+    asked = np.flatnonzero(wanted.any(axis=1)).tolist() or [0]
+    each = np.array([_informativeness(questions[at]) * wanted[at] for at in asked])
+    informativeness = each.sum(axis=0)
+    pool = shortlist(np.flatnonzero(wanted.any(axis=0)), informativeness, demands, rng)
 
     # The cheapest pick first, and among equals the most trusted.
-    ranked = sorted(demands, key=lambda d: (snapshot.prices[d.labeler], skills.doubt[d.labeler]))
+    doubt = np.mean([question.doubt for question in skills], axis=0)
+    ranked = sorted(demands, key=lambda d: (snapshot.prices[d.labeler], doubt[d.labeler]))
     bargains = _Bargains(snapshot.n_items)
     offers, prospects = [], []
     for demand in ranked:
@@ -43,17 +42,15 @@ def route(
         if snapshot.team.quota[demand.labeler]:
             items = items[:0]
         elif snapshot.team.trusted[demand.labeler]:
-            items = items[snapshot.known[items] == NONE]
-        prospect = skills.prospect(demand.labeler, items)
+            items = items[unknown[items]]
+        own = np.array([skills[at].prospect(demand.labeler, items) for at in asked]).swapaxes(0, 1)
+        prospect = Prospect(*own[:, each[:, items].argmax(axis=0), np.arange(len(items))])
         left = bargains.left_at(snapshot.prices[demand.labeler], items, prospect.expected)
-        worth = worth_asking(prospect.upper_bound**FIT_POWER, informativeness[items]) * left
-        offers.append(Offer(items, worth, demand.size))
+        worth = worth_asking(Prospect(*own).upper_bound ** FIT_POWER, each[:, items]).sum(axis=0)
+        offers.append(Offer(items, worth * left, demand.size))
         prospects.append(prospect)
 
-    purpose = np.full(snapshot.n_items, Purpose.INFORMATIVE, np.int8)
-    purpose[snapshot.answers.item[snapshot.answers.label != NONE]] = Purpose.SECOND_OPINION
-    purpose[settlement.tests.due] = Purpose.TEST
-    purpose[snapshot.checked] = Purpose.GOLD
+    purpose = _purposes(questions)
     dealt = zip(ranked, offers, prospects, deal(snapshot, offers), strict=True)
     return {
         demand.labeler: [
@@ -61,6 +58,24 @@ def route(
         ]
         for demand, offer, prospect, picks in dealt
     }
+
+
+def _informativeness(question: Assessment) -> Floats:
+    informativeness: Floats = question.beliefs.closeness * question.beliefs.answerable**2
+    # Somebody doubted these labels enough to reopen them, whatever the consensus says.
+    informativeness[question.snapshot.awaiting] = 1
+    # Tests come last, and no item is a better one than another.
+    informativeness[question.settlement.tests.due] = question.snapshot.settings.stop_below / 100
+    return informativeness
+
+
+def _purposes(questions: Sequence[Assessment]) -> Ints:
+    purpose = np.full(questions[0].snapshot.n_items, Purpose.INFORMATIVE, np.int8)
+    for answers in (question.snapshot.answers for question in questions):
+        purpose[answers.item[answers.label != NONE]] = Purpose.SECOND_OPINION
+    purpose[np.any([question.settlement.tests.due for question in questions], 0)] = Purpose.TEST
+    purpose[np.any([question.snapshot.checked for question in questions], 0)] = Purpose.GOLD
+    return purpose
 
 
 class _Bargains:

@@ -1,16 +1,19 @@
 """Which items need more answers, which need an expert, and which are settled.
 
 An item is settled when its label has a source that has passed its test, and no answer on it would
-pay: neither one from a labeler who takes part, nor an expert's.
+pay: neither one from a labeler who takes part, nor an expert's. One answer serves
+all questions, so what it is worth to each of them is summed.
 """
 
+from collections.abc import Sequence
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
 
 from whoknows.learning.accuracy import falls_short, is_proved
-from whoknows.learning.arrays import NONE, Bools, Floats
-from whoknows.learning.consensus import Consensus
+from whoknows.learning.arrays import NONE, Bools, Floats, Ints
+from whoknows.learning.kinds.base import Fitted
 from whoknows.learning.plan import Accuracy, Labels, Source, State
 from whoknows.learning.snapshot import Snapshot
 from whoknows.learning.strategies.crowd.beliefs import RELIABLE, Beliefs
@@ -26,6 +29,26 @@ LEAST_STAKE = 1 / 3
 AIM = 0.6
 
 
+class Case(NamedTuple):
+    """One question, as it stands before any item is settled."""
+
+    snapshot: Snapshot
+    fitted: Fitted
+    beliefs: Beliefs
+    accuracy: Accuracy | None
+    closed: Bools
+    """The items that this question must not hold open, whatever is believed of them."""
+
+
+class Reach(NamedTuple):
+    """For each item, whether more answers can be had."""
+
+    exhausted: Bools
+    unsure: Floats
+    """How many of its answers were."""
+    answerable: Floats
+
+
 class Settlement(NamedTuple):
     labels: Labels
     """With known items treated as if they were not."""
@@ -39,20 +62,27 @@ class Settlement(NamedTuple):
     """For each labeler, whether its answers are waited for."""
 
 
-def settle(
-    snapshot: Snapshot, consensus: Consensus, beliefs: Beliefs, accuracy: Accuracy | None
-) -> Settlement:
+def settle(cases: Sequence[Case], flagged: Bools) -> list[Settlement]:
     """Those who are away are waited for only while the others have work."""
-    team, labeler = snapshot.members & ~consensus.flagged, snapshot.answers.labeler
-    short = _short_of_target(snapshot, beliefs, accuracy)
-    proved = is_proved(snapshot, accuracy)
-    settlement = _settle(snapshot, consensus, beliefs, team, short, proved)
+    snapshot = cases[0].snapshot
+    team, labeler = snapshot.members & ~flagged, snapshot.answers.labeler
+    settlements = _settle_all(cases, team)
     present = team & ~snapshot.team.away
     present[labeler[team[labeler]][-1:]] = True  # Or a night's rest would finish the project.
-    work = settlement.wanted & (snapshot.known == NONE) & ~snapshot.removed
+    unknown = np.array([case.snapshot.known == NONE for case in cases]) & ~snapshot.removed
+    work = (unknown & [settlement.wanted for settlement in settlements]).any(axis=0)
     if (present != team).any() and not (work & (snapshot.left(present) > 0)).any():
-        return _settle(snapshot, consensus, beliefs, present, short, proved)
-    return settlement
+        return _settle_all(cases, present)
+    return settlements
+
+
+def shared_rates(rate: float | Floats, worth: Sequence[Floats]) -> list[Floats]:
+    """What an answer must be worth to each question, given its `worth` to all of them.
+
+    Where it pays, the questions that bring at least an even share of the rate are the open ones.
+    """
+    total = sum(worth)
+    return [np.maximum(rate - (total - own), rate / len(worth)) for own in worth]
 
 
 def worth_an_answer(
@@ -61,7 +91,7 @@ def worth_an_answer(
     value: Floats,
     confidence: Floats,
     answerable: Floats | float = 1,
-    unsure: Floats | int = 0,
+    unsure: Floats | Ints | int = 0,
 ) -> Bools:
     """`unsure` counts answers. One labeler's "I don't know" never gives an item up."""
     answerable = np.where(np.less(unsure, 2), 1, answerable)
@@ -71,48 +101,61 @@ def worth_an_answer(
     return worth
 
 
-def _settle(
-    snapshot: Snapshot,
-    consensus: Consensus,
-    beliefs: Beliefs,
-    team: Bools,
-    short: Bools,
-    proved: bool,
-) -> Settlement:
-    """Once `target_accuracy` is `proved`, no answer pays, and the check has tested every source."""
+def _settle_all(cases: Sequence[Case], team: Bools) -> list[Settlement]:
+    reaches = [_reach(case, team) for case in cases]
+    worth = [
+        case.beliefs.value * reach.answerable * (case.snapshot.for_labelers & ~reach.exhausted)
+        for case, reach in zip(cases, reaches, strict=True)
+    ]
+    rates = shared_rates(cases[0].snapshot.settings.stop_below / 100, worth)
+    return [_settle(*each, team) for each in zip(cases, reaches, rates, strict=True)]
+
+
+def _total(snapshot: Snapshot, counted: Bools, weights: Floats | None = None) -> Floats:
+    kept = None if weights is None else weights[counted]
+    return np.bincount(snapshot.answers.item[counted], kept, snapshot.n_items).astype(np.float32)
+
+
+def _reach(case: Case, team: Bools) -> Reach:
+    snapshot, beliefs, answers = case.snapshot, case.beliefs, case.snapshot.answers
+    # What led to an item's reopening is not held against it again.
+    recent = (answers.ordinal >= snapshot.reopened[answers.item]) & ~answers.predicted
+    exhausted = (_total(snapshot, recent) >= MAX_ANSWERS) | snapshot.nobody_left(team) | case.closed
+    # What nobody knew so far, a newcomer may.
+    promise = beliefs.answerability.promise(snapshot, team)
+    answerable = np.maximum(beliefs.answerable, promise * (promise >= 1 / EXPERT_COST))
+    return Reach(exhausted, _total(snapshot, ~answers.sure & answers.tried), answerable)
+
+
+def _settle(case: Case, reach: Reach, own_rate: Floats, team: Bools) -> Settlement:
+    """Once `target_accuracy` is proved, no answer pays, and the check has tested every source."""
+    snapshot, fitted, beliefs, accuracy, closed = case
+    exhausted, unsure, answerable = reach
     answers, rate = snapshot.answers, snapshot.settings.stop_below / 100
+    short, proved = _short_of_target(snapshot, beliefs, accuracy), is_proved(snapshot, accuracy)
+    total = partial(_total, snapshot)
 
-    def total(counted: Bools, weights: Floats | None = None) -> Floats:
-        kept = None if weights is None else weights[counted]
-        return np.bincount(answers.item[counted], kept, snapshot.n_items).astype(np.float32)
-
-    agrees = (answers.label == beliefs.label[answers.item]) & ~snapshot.is_judgement
+    agrees = fitted.agrees(snapshot, beliefs.label) & ~snapshot.is_judgement
     asked, said, has_label = answers.asked, ~answers.predicted, beliefs.label != NONE
     support = answers.sure & said & agrees
     dissent = (
         answers.sure & said & ~agrees & ~snapshot.is_judgement & (beliefs.informed >= RELIABLE)
     )
-    supported, unsure = total(support, beliefs.informed) >= RELIABLE, total(~answers.sure)
+    supported = total(support, beliefs.informed) >= RELIABLE
     # The learner, a model or an import has outweighed all that people said.
     overruled = (total(dissent) > 0) & (total(support) == 0)
     overruled |= (total(dissent & asked) > 0) & (total(support & asked) == 0)
     unbacked = ~supported & ~(has_label & snapshot.settings.model_settles)
 
-    # What led to an item's reopening is not held against it again.
-    recent = answers.ordinal >= snapshot.reopened[answers.item]
-    exhausted = (total(recent & said) >= MAX_ANSWERS) | snapshot.nobody_left(team)
-    # What nobody knew so far, a newcomer may.
-    promise = beliefs.answerability.promise(snapshot, team)
-    answerable = np.maximum(beliefs.answerable, promise * (promise >= 1 / EXPERT_COST))
     askable = ~exhausted & ((answerable >= 1 / EXPERT_COST) | (unsure < 2))
     doubtful = worth_an_answer(snapshot, rate, beliefs.value, beliefs.confidence)
-    pays = worth_an_answer(snapshot, rate, beliefs.value, beliefs.confidence, answerable, unsure)
+    pays = worth_an_answer(
+        snapshot, own_rate, beliefs.value, beliefs.confidence, answerable, unsure
+    )
     pays &= ~exhausted
     finished = proved or _stays_finished(snapshot, beliefs.value[pays & (snapshot.known == NONE)])
     pays &= not finished
-    tests = run_tests(
-        snapshot, consensus, beliefs, ~exhausted & (unsure < 2) & (not proved), finished
-    )
+    tests = run_tests(snapshot, fitted, beliefs, ~exhausted & (unsure < 2) & (not proved), finished)
     required = askable & (unbacked | overruled | short & (beliefs.value >= rate / MAX_ANSWERS))
     required |= snapshot.awaiting & ~exhausted
     wanted = pays | required | tests.due
@@ -125,18 +168,21 @@ def _settle(
     unlabelled = unbacked | (~supported & doubtful)
     state = np.select(
         [
+            closed,
             wanted & for_expert & snapshot.nobody_left(team & snapshot.working),
             wanted | tests.waiting,
             for_expert | (unlabelled & exhausted),
             unlabelled,
         ],
-        [State.REVIEW, State.OPEN, State.REVIEW, State.UNKNOWN],
+        [State.SETTLED, State.REVIEW, State.OPEN, State.REVIEW, State.UNKNOWN],
         State.SETTLED,
     )
     source = np.select(
         [~has_label, total(agrees & said) > 0], [Source.NONE, Source.CROWD], Source.MODEL
     )
-    labels = Labels(beliefs.label, beliefs.confidence, source, state, beliefs.stake)
+    labels = Labels(
+        beliefs.label, beliefs.confidence, source, state, beliefs.stake, beliefs.details
+    )
     # An item that is asked anyway serves as a test, or leaves the sample.
     only_tests = tests.due & ~pays & ~required
     tests = tests._replace(due=only_tests, needed=min(tests.needed, int(only_tests.sum())))

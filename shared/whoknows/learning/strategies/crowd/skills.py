@@ -5,9 +5,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from whoknows.learning.arrays import NONE, Floats, Ints
-from whoknows.learning.consensus import Consensus
-from whoknows.learning.consensus.labelers import LEVELS
+from whoknows.learning.arrays import Floats, Ints
+from whoknows.learning.consensus.reliability import LEVELS
+from whoknows.learning.kinds.base import Fitted
 from whoknows.learning.knowledge import Knowledge, fit_knowledge
 from whoknows.learning.snapshot import Snapshot
 
@@ -32,30 +32,25 @@ class Prospect(NamedTuple):
 
 class Skills:
     def __init__(
-        self,
-        snapshot: Snapshot,
-        consensus: Consensus,
-        earlier: Mapping[int, Knowledge],
+        self, snapshot: Snapshot, fitted: Fitted, earlier: Mapping[int, Knowledge]
     ) -> None:
         self.knowledge = dict(earlier)
         """Each labeler's knowledge model, brought up to date when it is needed."""
-        self.snapshot, self.regions, fit = snapshot, consensus.regions, consensus.fit
-        regions = self.regions
-        levels = fit.labelers.levels[:, : 2 * snapshot.n_labelers : 2]
+        self.snapshot, self.regions, self.right = snapshot, fitted.regions, fitted.right
+        regions, votes = fitted.regions, fitted.votes
+        levels = fitted.reliability.levels[:, : 2 * snapshot.n_labelers : 2]
         self.doubt = np.where(snapshot.team.trusted, 0, levels[LEVELS < 0.5].sum(axis=0))
         """For each labeler, the chance that most of its sure answers do not rest on knowledge."""
         self.informed = np.where(snapshot.team.trusted, 1, LEVELS @ levels)
-        self.right = float(fit.labelers.mixups.diagonal().mean())
-        self.gold = np.flatnonzero(snapshot.gold & (snapshot.known != NONE))
 
         answers, shape = snapshot.answers, (snapshot.n_labelers, len(regions))
         region = regions.of(snapshot.features, answers.item)
         cell = answers.labeler * np.intp(shape[1]) + region
         proved = snapshot.is_judgement.astype(np.float32)
-        proved[fit.votes.row] = fit.labelers.proved * ~fit.votes.is_guess
+        proved[votes.row] = fitted.reliability.proved * ~votes.is_guess
         self.asked, self.knew, self.proved = (
             np.bincount(cell, weights, shape[0] * shape[1]).reshape(shape) @ regions.kernel
-            for weights in (None, answers.sure, proved)
+            for weights in (answers.tried, answers.sure, proved)
         )
         self._average = (self.informed @ self.knew + 1) / (self.informed @ self.asked + 2)
 

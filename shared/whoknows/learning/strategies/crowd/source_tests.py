@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from whoknows.learning.arrays import NONE, Bools, Ints, ranks
-from whoknows.learning.consensus import Consensus
+from whoknows.learning.kinds.base import Fitted
 from whoknows.learning.snapshot import Purpose, Snapshot
 from whoknows.learning.strategies.crowd.beliefs import RELIABLE, Beliefs
 
@@ -30,13 +30,15 @@ class Tests(NamedTuple):
 
 
 def run_tests(
-    snapshot: Snapshot, consensus: Consensus, beliefs: Beliefs, askable: Bools, finished: bool
+    snapshot: Snapshot, fitted: Fitted, beliefs: Beliefs, askable: Bools, finished: bool
 ) -> Tests:
     """`askable` holds the items on which an answer can still be had.
 
     A `finished` project is tested only if it never was, as when a second labeler has come.
     """
     answers, label, n_items = snapshot.answers, beliefs.label, snapshot.n_items
+    if not snapshot.kind.has_consensus:
+        return Tests(np.zeros(n_items, bool), np.zeros(n_items, bool), 0)
     counted = answers.sure & ~answers.predicted & (beliefs.informed >= RELIABLE / 2)
     given = np.bincount(answers.labeler[counted], minlength=snapshot.n_labelers)
     own_word = (2 * given > given.sum())[answers.labeler] | ~answers.asked
@@ -58,33 +60,29 @@ def run_tests(
         return Tests(due, unproved, int(needed))
 
     # A class is tested further for as long as that fixes labels.
-    misses = _misses(snapshot, consensus, beliefs, at_random) * (not finished)
+    misses = _misses(snapshot, fitted, beliefs, at_random) * (not finished)
     more = np.append(misses * FURTHER, 0)[label]
     further, due = np.flatnonzero((more > 0) & ~sample), np.zeros(n_items, bool)
     due[further] = unproved[further] & (ranks(label[further], turn[further]) < more[further])
     return Tests(due, unproved & np.isin(label, label[due]), int(due.sum()))
 
 
-def _misses(snapshot: Snapshot, consensus: Consensus, beliefs: Beliefs, tests: Bools) -> Ints:
+def _misses(snapshot: Snapshot, fitted: Fitted, beliefs: Beliefs, tests: Bools) -> Ints:
     """For each class, how many labels that seemed safe were overturned after one of `tests`."""
-    answers, fit = snapshot.answers, consensus.fit
+    answers, said = snapshot.answers, snapshot.kind.coarse(snapshot.answers.label)
     began = np.full(snapshot.n_items, snapshot.ordinal)
     began[answers.item[tests][::-1]] = answers.ordinal[tests][::-1]
     later = answers.ordinal >= began[answers.item]
 
-    prior, before = fit.calibration(fit.lift), np.full(snapshot.n_items, NONE)
-    before[consensus.items] = np.where(prior.max(axis=0) >= 0.9, prior.argmax(axis=0), NONE)
     imported = answers.sure & ~answers.asked
     earlier = (imported | answers.sure & ~later) & (beliefs.informed >= RELIABLE)
-    item, said = answers.item[earlier], answers.label[earlier]
-    # Where a useful learner already objected, the test found nothing new.
-    slot = np.searchsorted(consensus.items, item)
-    foreseen = prior[said, slot] < fit.calibration.base[said, 0] / 2
-    before[item] = np.where(foreseen, NONE, said)
+    before = np.full(snapshot.n_items, NONE)
+    before[fitted.votes.items], foreseen = fitted.foresight(snapshot, np.flatnonzero(earlier))
+    before[answers.item[earlier]] = np.where(foreseen, NONE, said[earlier])
 
     since = answers.sure & later & ~imported
-    against = np.where(answers.label == before[answers.item], -1, 1) * beliefs.informed
+    against = np.where(said == before[answers.item], -1, 1) * beliefs.informed
     outvoted = np.bincount(answers.item[since], against[since], snapshot.n_items) > 1
-    now = np.where(snapshot.known != NONE, snapshot.known, beliefs.label)
+    now = np.where(snapshot.known != NONE, snapshot.kind.coarse(snapshot.known), beliefs.label)
     missed = (began < snapshot.ordinal) & (before != NONE) & (outvoted | (now != before))
     return np.bincount(before[missed], minlength=snapshot.n_classes)

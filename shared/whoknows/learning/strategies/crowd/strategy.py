@@ -5,50 +5,78 @@ from typing import NamedTuple
 
 import numpy as np
 
-from whoknows.learning.accuracy import with_checks
+from whoknows.learning.accuracy import weakest, with_checks
 from whoknows.learning.arrays import NONE, Ints
-from whoknows.learning.consensus import Consensus
+from whoknows.learning.kinds.base import Fitted
 from whoknows.learning.knowledge import Knowledge
-from whoknows.learning.plan import Demand, Plan, State
-from whoknows.learning.snapshot import Snapshot
-from whoknows.learning.strategies.crowd.assessment import assess
-from whoknows.learning.strategies.crowd.forecast import forecast
+from whoknows.learning.plan import Demand, Plan, State, together
+from whoknows.learning.snapshot import Snapshot, Verdict
+from whoknows.learning.strategies.crowd.assessment import assess_all
+from whoknows.learning.strategies.crowd.forecast import forecast, outlook_of
 from whoknows.learning.strategies.crowd.gold import plan_gold
 from whoknows.learning.strategies.crowd.routing import route
 from whoknows.learning.strategies.crowd.skills import Skills
-from whoknows.learning.verification import Judgement, TrainingSet, verify
+from whoknows.learning.verification import Judgement, TrainingSet, by_votes, verify
 
 
 class Memory(NamedTuple):
-    consensus: Consensus
-    knowledge: Mapping[int, Knowledge]
+    """With an entry for each question."""
+
+    fits: Sequence[Fitted]
+    knowledge: Sequence[Mapping[int, Knowledge]]
 
 
 class CrowdStrategy:
+    """It alone takes several questions, as a snapshot for each, all with the same answers."""
+
     def plan(
         self, snapshot: Snapshot, demands: Sequence[Demand], previous: Plan | None = None
     ) -> Plan:
-        snapshot = snapshot.with_predictions()
-        memory = previous.memory if previous and isinstance(previous.memory, Memory) else None
-        assessment = assess(snapshot, memory.consensus if memory else None)
-        consensus, beliefs, accuracy, settlement, labels = assessment
-
-        skills = Skills(snapshot, consensus, memory.knowledge if memory else {})
-        queues = route(snapshot, demands, settlement, beliefs, skills)
-        return Plan(
-            labels=labels,
-            queues=with_checks(snapshot, demands, queues, accuracy),
-            model=consensus.trained.model if consensus.trained else None,
-            trained_on=consensus.learning.size if consensus.learning else 0,
-            flagged=frozenset(np.flatnonzero(consensus.flagged).tolist()),
-            outlook=forecast(snapshot, assessment),
-            waiting=(labels.state == State.OPEN) & ~settlement.wanted,
-            gold=plan_gold(snapshot, skills, demands) if settlement.wanted.any() else None,
-            memory=Memory(consensus, skills.knowledge),
-        )
+        return self.plan_all([snapshot], demands, previous)
 
     def judge(self, snapshot: Snapshot, guesses: Ints) -> list[Judgement]:
-        return verify(snapshot, majority_labels(snapshot), guesses)
+        return verify(coarse := snapshot.coarse, majority_labels(coarse), guesses)
+
+    def plan_all(
+        self, snapshots: Sequence[Snapshot], demands: Sequence[Demand], previous: Plan | None = None
+    ) -> Plan:
+        snapshots = [snapshot.with_predictions() for snapshot in snapshots]
+        memory = Memory((), [{}] * len(snapshots))
+        if previous and isinstance(previous.memory, Memory):
+            memory = previous.memory
+        questions = assess_all(snapshots, memory.fits)
+        fits, accuracies = [q.fitted for q in questions], [q.accuracy for q in questions]
+        skills = list(map(Skills, snapshots, fits, memory.knowledge))
+        queues, lead = route(demands, questions, skills), weakest(snapshots, accuracies)
+
+        parts = tuple(
+            Plan(q.labels, {}, q.fitted.model, q.fitted.trained_on, outlook=outlook_of(q))
+            for q in questions
+        )
+        labels = together([part.labels for part in parts]) if parts[1:] else parts[0].labels
+        wanted = np.any([question.settlement.wanted for question in questions], axis=0)
+        return Plan(
+            labels=labels,
+            queues=with_checks(snapshots[lead], demands, queues, accuracies[lead]),
+            model=None if parts[1:] else parts[0].model,
+            trained_on=max(part.trained_on for part in parts),
+            flagged=frozenset(np.flatnonzero(questions[0].flagged).tolist()),
+            outlook=forecast(questions, [part.outlook for part in parts]),
+            waiting=(labels.state == State.OPEN) & ~wanted,
+            gold=plan_gold(skills, demands) if wanted.any() else None,
+            memory=Memory(fits, [question.knowledge for question in skills]),
+            parts=parts if parts[1:] else (),
+        )
+
+    def judge_all(self, snapshots: Sequence[Snapshot], guesses: Ints) -> list[Judgement]:
+        """One verdict stands for a whole answer, by the votes on all its guessed questions."""
+        votes = np.zeros((len(guesses), 2), int)
+        for snapshot in snapshots:
+            answers = snapshot.answers[guesses]
+            guessed = ~answers.sure & (answers.label != NONE) & snapshot.kind.has_consensus
+            if guessed.any():
+                votes[guessed] += [found[1:] for found in self.judge(snapshot, guesses[guessed])]
+        return [by_votes(*n) if any(n) else Judgement(Verdict.NONE) for n in votes.tolist()]
 
 
 def majority_labels(snapshot: Snapshot) -> TrainingSet:

@@ -11,7 +11,7 @@ import numpy as np
 from whoknows.learning.arrays import Floats, Ints
 from whoknows.learning.consensus import Consensus
 from whoknows.learning.consensus.columns import dot
-from whoknows.learning.consensus.labelers import LEVELS
+from whoknows.learning.consensus.reliability import of_next_answer
 from whoknows.learning.snapshot import Snapshot
 
 # A class weighs as if it had this much more of the pool, so one that never occurs is given up on.
@@ -58,18 +58,14 @@ class NextAnswer:
         return weights
 
 
-def expect(snapshot: Snapshot, consensus: Consensus, informed: Floats) -> NextAnswer:
-    """`informed` has an entry for each answer. Before any was asked for, go by the crowd."""
+def expect(snapshot: Snapshot, consensus: Consensus) -> NextAnswer:
     params, class_shares = consensus.fit.labelers, consensus.fit.calibration.base[:, 0]
     if consensus.learning:  # The answered items were not drawn at random.
         class_shares = consensus.learning.trained.class_shares
-    informed = informed[snapshot.answers.asked & ~snapshot.is_check]
-    # A mixed crowd tells about as much as one whose answers are either worthless or this good.
-    first = informed.sum() + LEVELS @ params.crowd[:, 0]
-    reliability = (np.vecdot(informed, informed) + LEVELS**2 @ params.crowd[:, 0]) / first
+    telling, reliability = of_next_answer(snapshot, consensus.fit.votes, params)
     weights = 1 / (class_shares + RAREST)
     return NextAnswer(
-        telling=float(first / reliability / (len(informed) + 1)),
+        telling=telling,
         confusion=(reliability * params.mixups + (1 - reliability) * class_shares).astype("f"),
         weights=(weights / (weights @ class_shares)).astype("f")[:, None],
     )

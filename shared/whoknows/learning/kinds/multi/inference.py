@@ -1,0 +1,174 @@
+"""How labelers err on a multi: each misses some true classes, and ticks some extra ones.
+
+An informed vote errs on each class by itself, at rates that start from the crowd's for that class
+and the labeler's for all classes. Any other vote says nothing of any class. That mixture ties the
+classes together, so a vote's evidence is found by expectation propagation (Minka 2001).
+"""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import NamedTuple, Self
+
+import numpy as np
+
+from whoknows.learning.arrays import Bools, Floats, Ints
+from whoknows.learning.consensus.columns import sum_by
+from whoknows.learning.consensus.regions import Regions
+from whoknows.learning.consensus.votes import Votes
+from whoknows.learning.kinds import loglinear
+from whoknows.learning.kinds.choice.value import RAREST
+from whoknows.learning.kinds.loglinear import Hearing, LogLinearFit
+from whoknows.learning.kinds.multi import MultiKind, normalise
+from whoknows.learning.snapshot import Snapshot
+
+# Until votes say otherwise, a careful labeler misses this share of the true classes, and ticks
+# this many extra ones on an item.
+SLIPS = 0.12
+# What is expected counts as this many errors: of the crowd, of a class or a labeler, and of one
+# labeler on one class.
+WEIGHTS = 1, 2, 5
+# Two classes that exclude each other move twice as far as one is pushed, so steps are halved.
+DAMPING = 0.5
+
+
+def fit(snapshot: Snapshot, previous: LogLinearFit | None, regions: Regions | None) -> LogLinearFit:
+    kind, n_channels = snapshot.kind, 2 * snapshot.n_labelers
+    assert isinstance(kind, MultiKind)
+    nothing = np.zeros((len(kind.classes), n_channels), np.float32)
+    misses, extras = _rates(nothing, nothing, SLIPS), _rates(nothing, nothing, SLIPS / len(nothing))
+    shares = np.full((len(nothing), 1), 1 / kind.n_classes, np.float32)
+    return loglinear.fit(snapshot, MultiCrowd(kind, misses, extras, shares), previous, regions)
+
+
+class Rates(NamedTuple):
+    """Of one sort of error, with a row for each class."""
+
+    crowd: Floats
+    own: Floats
+    """With a column for each channel."""
+
+
+def _rates(errors: Floats, cases: Floats, expected: float) -> Rates:
+    def times(rate: Floats, weight: int, axis: int | tuple[int, ...]) -> Floats:
+        found, foretold = (t.sum(axis=axis, keepdims=True) for t in (errors, cases * rate))
+        moved: Floats = rate * (found + weight) / (foretold + weight)
+        return moved
+
+    crowd = times(times(np.full((1, 1), expected, "f"), WEIGHTS[0], (0, 1)), WEIGHTS[1], 1)
+    own = times(times(crowd, WEIGHTS[1], 0), WEIGHTS[2], ())
+    # Whoever errs more often is not informed.
+    return Rates(crowd.clip(1e-4, 0.6), own.clip(1e-4, 0.6))
+
+
+@dataclass(frozen=True)
+class MultiCrowd:
+    kind: MultiKind
+    misses: Rates
+    extras: Rates
+    shares: Floats
+    """Of the items that have each class, as a column."""
+
+    normalise = staticmethod(normalise)
+
+    @cached_property
+    def bases(self) -> tuple[Floats, Floats]:
+        """Each has a part that all classes share, and one for each score."""
+        own = np.eye(len(self.shares) + 2)
+        every, sizes = own[:, :-2].sum(axis=1), own[:, -2:]
+        fixed = np.column_stack([3 * every, 1.5 * own[:, :-2], 3 * sizes])
+        return fixed, np.column_stack([4 * every, 2 * own])
+
+    @property
+    def right(self) -> float:
+        slips = self.shares * self.misses.crowd + (1 - self.shares) * self.extras.crowd
+        return float(np.prod(1 - slips))
+
+    def targets(self, scores: Floats) -> Floats:
+        return normalise(scores)[1]
+
+    def certain(self, labels: Ints) -> Floats:
+        return _padded(np.where(self.kind.sets[labels].T, 15, -15))
+
+    def first_evidence(self, votes: Votes) -> Floats:
+        ticks = self.kind.sets[votes.label].T
+        return _evidence(ticks, self.misses.crowd, self.extras.crowd)[0] / 2
+
+    def hear(self, hearing: Hearing) -> tuple[Self, Floats, Floats]:
+        votes, others, evidence, informed, base = hearing
+        ticks, n_channels = self.kind.sets.T.take(votes.label, axis=1), self.misses.own.shape[1]
+        misses, extras = (r.own.take(votes.channel, axis=1) for r in (self.misses, self.extras))
+        said, if_none = _evidence(ticks, misses, np.minimum(extras, 0.9 - misses))
+        (before, without), (after, if_informed) = normalise(others), normalise(others + said)
+        anywhere, shares = normalise(base)
+
+        # By chance, a vote is what its labeler would say of another item, or is ticked blindly.
+        count = ticks.sum(axis=0, dtype=np.float32)
+        ticked, given = (np.bincount(votes.channel, w)[votes.channel] for w in (count, None))
+        habit = ((ticked + 1) / (given * len(ticks) + self.kind.n_classes)).astype("f")
+        blind = count * np.log(habit) + (len(ticks) - count) * np.log1p(-habit) - if_none
+        chance = np.logaddexp(normalise(base + said)[0] - anywhere, blind) - np.float32(np.log(2))
+        ratio = np.exp((after - before - chance).clip(-15, 15))
+        proved = informed * ratio / (informed * ratio + 1 - informed)
+
+        matched = without + proved * (if_informed - without)
+        step = _logit(matched[:-2]) - _logit(normalise(others + evidence)[1][:-2])
+        evidence = evidence + DAMPING * _padded(step)
+
+        weight = proved * votes.weight
+        has, lacks = if_informed[:-2] * weight, (1 - if_informed[:-2]) * weight
+        counts = [
+            sum_by(votes.channel, t, n_channels) for t in (has * ~ticks, has, lacks * ticks, lacks)
+        ]
+        taught = replace(
+            self,
+            misses=_rates(counts[0], counts[1], SLIPS),
+            extras=_rates(counts[2], counts[3], SLIPS / len(ticks)),
+            shares=shares[:-2],
+        )
+        return taught, ratio - 1, evidence
+
+    def worth(self, scores: Floats, reliability: float) -> tuple[Floats, Floats]:
+        """Class by class, as for a choice. A wrong choice is wrong on two, so each counts half."""
+        chance, (misses, extras) = normalise(scores)[1][:-2], self._next(reliability)
+        weights = 1 / (self.shares + RAREST)
+        weights *= self.shares.sum() / (weights * self.shares).sum() / 2
+        ticked, wrong = chance > 0.5, np.minimum(chance, 1 - chance)
+        catches, slips = np.where(ticked, 1 - extras, 1 - misses), np.where(ticked, misses, extras)
+        if_wrong, if_right = wrong * weights, (1 - wrong) * weights
+        stake, best = if_wrong.sum(axis=0), np.zeros(scores.shape[1], np.float32)
+        dissent = 1 - np.prod(1 - wrong * catches - (1 - wrong) * slips, axis=0)
+        for more in range(3):
+            if_wrong, if_right = if_wrong * catches, if_right * slips
+            fixes = np.maximum(if_wrong - if_right, 0).sum(axis=0)
+            best = np.maximum(best, fixes / (1 + more * dissent))
+        return best, stake
+
+    def after(self, scores: Floats, reliability: float, rng: np.random.Generator) -> Floats:
+        chance, (misses, extras) = normalise(scores)[1][:-2], self._next(reliability)
+        ticks = rng.random(chance.shape) < chance * (1 - misses) + (1 - chance) * extras
+        return scores + _evidence(ticks, misses, extras)[0]
+
+    def traits(self) -> Mapping[str, Floats]:
+        """The share of true classes that it misses, and its extra ticks on an item."""
+        misses = (self.shares * self.misses.own).sum(axis=0) / self.shares.sum()
+        return {"misses": misses, "extras": ((1 - self.shares) * self.extras.own).sum(axis=0)}
+
+    def _next(self, reliability: float) -> tuple[Floats, Floats]:
+        misses = reliability * self.misses.crowd + (1 - reliability) * (1 - self.shares)
+        return misses, reliability * self.extras.crowd + (1 - reliability) * self.shares
+
+
+def _evidence(ticks: Bools, misses: Floats, extras: Floats) -> tuple[Floats, Floats]:
+    """Of informed votes, and the log likelihood of each if its item has no class."""
+    if_not = np.log(np.where(ticks, extras, 1 - extras))
+    return _padded(np.log(np.where(ticks, 1 - misses, misses)) - if_not), if_not.sum(axis=0)
+
+
+def _padded(table: Floats) -> Floats:
+    """With nothing said of the set's size."""
+    return np.vstack([table, np.zeros((2, table.shape[1]))], dtype=np.float32)
+
+
+def _logit(chance: Floats) -> Floats:
+    return np.log(chance / (1 - chance))
