@@ -8,7 +8,7 @@ from array import array
 from collections.abc import Iterable, Iterator
 from enum import IntEnum
 from functools import lru_cache
-from itertools import islice
+from itertools import chain, compress, islice
 from typing import IO
 
 import msgspec
@@ -98,21 +98,25 @@ class AnswerImport:
 
     def add(self) -> None:
         """The items must be committed."""
-        project, names = self._adding.project, self._labelers.names
-        taken = [Standing.NEW, Standing.DIFFERS] if self._update else [Standing.NEW]
-        wanted, indices = iter(np.isin(self._standings, taken).tolist()), dict[int, int]()
-        self._spool.seek(0)
-        for line in self._spool:
-            rows = [row for row in _decode_rows(line) if next(wanted)]
-            for row in rows:
-                if row.labeler not in indices:
-                    indices[row.labeler] = ensure_labeler(project, names[row.labeler])
-                row.labeler = indices[row.labeler]
-            events.add_answers(self._adding.lock, rows)
+        project, indices = self._adding.project, dict[int, int]()
+        if len(self._standings):
+            events.add_answers(self._adding.lock, self._wanted(indices))
         excluded = sorted(indices[labeler] for labeler in self._excluded & indices.keys())
         for member in members.read(project, excluded):
             if member.index >= self._adding.state.counts.members:
                 review.exclude(project, member, True)
+
+    def _wanted(self, indices: dict[int, int]) -> Iterator[ImportedAnswer]:
+        """`indices` gets each labeler's index in the project, to which it is added if need be."""
+        taken = [Standing.NEW, Standing.DIFFERS] if self._update else [Standing.NEW]
+        self._spool.seek(0)
+        rows = chain.from_iterable(map(_decode_rows, self._spool))
+        for row in compress(rows, np.isin(self._standings, taken).tolist()):
+            if row.labeler not in indices:
+                name = self._labelers.names[row.labeler]
+                indices[row.labeler] = ensure_labeler(self._adding.project, name)
+            row.labeler = indices[row.labeler]
+            yield row
 
     def _row(
         self, answer: ForeignAnswer, indices: dict[str, int], with_items: bool

@@ -5,10 +5,12 @@ from functools import cached_property
 from itertools import chain
 from typing import Any, cast
 
+import numpy as np
+
 from whoknows.domain.doubt import Doubt
 from whoknows.domain.events import Answered, Event
 from whoknows.domain.questions import Question
-from whoknows.domain.responses import Note
+from whoknows.domain.responses import NOTHING, Note
 from whoknows.domain.units import moment
 from whoknows.learning.snapshot import Purpose, Verdict
 from whoknows.schemas.answers import AnswerPage
@@ -19,7 +21,8 @@ from whoknows.store.projects import ProjectState
 VERDICT_NAMES: dict[int, str] = {Verdict.ACCEPTED: "accepted", Verdict.REJECTED: "rejected"}
 PURPOSE_NAMES = [purpose.name.lower() for purpose in Purpose]
 WHY = ("informativeness", "knows", "reliability")
-NO_DOUBT, NO_NOTE = Doubt(), Note()
+NO_DOUBT, NO_NOTE, NO_VERDICT = Doubt(), Note(), [0, 0, 0]
+Columns = dict[str, list[Any]]
 
 
 class AnswerSerializer:
@@ -36,45 +39,47 @@ class AnswerSerializer:
 
     def serialize(self, logged: Iterable[Event]) -> list[dict[str, Any]]:
         """The answers among these events, with the fields of `AnswerRecord`."""
-        answers = [event for event in logged if isinstance(event, Answered)]
-        ids = pool.read_ids(self.project, [answer.item for answer in answers])
-        guesses = [a.ordinal for a in answers if a.is_guess]
-        verdicts = events.verdicts(self.project, guesses)
-        return [
-            self._serialize(answer, id, verdicts.get(answer.ordinal, (0, 0, 0)))
-            for answer, id in zip(answers, ids, strict=True)
-        ]
+        columns = self.columns([event for event in logged if isinstance(event, Answered)])
+        return [dict(zip(columns, row, strict=True)) for row in zip(*columns.values(), strict=True)]
 
-    def _serialize(self, answer: Answered, id: str, judged: Sequence[int]) -> dict[str, Any]:
-        member, doubt = self.member(answer.labeler), answer.doubt or NO_DOUBT
-        lone, note = self.state.questions.lone_choice, answer.note or NO_NOTE
-        verdict, votes_for, votes_against = judged
-        voted = votes_for + votes_against > 0
+    def columns(self, answers: Sequence[Answered]) -> Columns:
+        """The same field by field, which is several times faster."""
+        questions, n = self.state.questions, len(answers)
+        verdicts = events.verdicts(self.project, [a.ordinal for a in answers if a.is_guess])
+        judged = [verdicts.get(a.ordinal, NO_VERDICT) for a in answers]
+        doubts, notes = [a.doubt or NO_DOUBT for a in answers], [a.note or NO_NOTE for a in answers]
+        authors = list(map(self.member, [a.labeler for a in answers]))
+        times = np.datetime_as_string(np.array([a.at for a in answers], "datetime64[ms]"))
+        undone, removed = self._undone, self._removed
         return {
-            "ordinal": answer.ordinal,
-            "item": id,
-            "labeler": member.id,
-            "label": lone.classes.name(cast("int", answer.said)) if lone else None,
-            "answers": {} if lone else self._responses(answer),
-            "sure": answer.sure,
-            "comment": note.comment or None,
-            "broken": note.broken,
-            "verdict": VERDICT_NAMES.get(verdict),
-            "votes_for": votes_for if voted else None,
-            "votes_against": votes_against if voted else None,
-            "confidence": doubt.confidence,
-            "probabilities": _by_name(self.state.questions[0], doubt),
-            "difficulty": doubt.difficulty,
-            "harder_than": self._compared(answer, doubt.harder_than),
-            "easier_than": self._compared(answer, doubt.easier_than),
-            "seconds": answer.seconds,
-            "answered_at": moment(answer.at).isoformat(timespec="milliseconds"),
-            "purpose": PURPOSE_NAMES[answer.purpose],
-            "why": dict(zip(WHY, answer.why, strict=True)) if answer.why else None,
-            "over_budget": answer.over_budget,
-            "excluded": member.excluded or answer.item in self._removed,
-            "undone": answer.ordinal in self._undone,
+            "ordinal": [a.ordinal for a in answers],
+            "item": pool.read_ids(self.project, [a.item for a in answers]),
+            "labeler": [member.id for member in authors],
+            "label": [self._names[a.said] for a in answers] if questions.lone_choice else [None] * n,
+            "answers": [{}] * n if questions.lone_choice else list(map(self._responses, answers)),
+            "sure": [a.sure for a in answers],
+            "comment": [note.comment or None for note in notes],
+            "broken": [note.broken for note in notes],
+            "verdict": [VERDICT_NAMES.get(verdict) for verdict, _, _ in judged],
+            "votes_for": [pro if pro + con else None for _, pro, con in judged],
+            "votes_against": [con if pro + con else None for _, pro, con in judged],
+            "confidence": [doubt.confidence for doubt in doubts],
+            "probabilities": [d.probabilities and _by_name(questions[0], d) for d in doubts],
+            "difficulty": [doubt.difficulty for doubt in doubts],
+            "harder_than": self._compared(answers, [d.harder_than for d in doubts]),
+            "easier_than": self._compared(answers, [d.easier_than for d in doubts]),
+            "seconds": [a.seconds for a in answers],
+            "answered_at": [f"{time}+00:00" for time in times.tolist()],
+            "purpose": [PURPOSE_NAMES[a.purpose] for a in answers],
+            "why": [dict(zip(WHY, a.why, strict=True)) if a.why else None for a in answers],
+            "over_budget": [a.over_budget for a in answers],
+            "excluded": [m.excluded or a.item in removed for m, a in zip(authors, answers, strict=True)],
+            "undone": [a.ordinal in undone for a in answers],
         }
+
+    def standing(self, logged: Iterable[Event]) -> list[Answered]:
+        undone = self._undone
+        return [e for e in logged if isinstance(e, Answered) and e.ordinal not in undone]
 
     def _responses(self, answer: Answered) -> dict[str, dict[str, Any]]:
         questions = self.state.questions
@@ -88,10 +93,17 @@ class AnswerSerializer:
             for question, response in zip(questions, answer.responses(len(questions)), strict=True)
         }
 
-    def _compared(self, answer: Answered, ordinal: int | None) -> str | None:
-        if ordinal is None or answer.compared_item is None:
-            return None
-        return pool.read_ids(self.project, [answer.compared_item])[0]
+    def _compared(self, answers: Sequence[Answered], ordinals: list[int | None]) -> list[str | None]:
+        """The ids of the items that these answers were compared with, where they have an ordinal."""
+        places = [at for at, ordinal in enumerate(ordinals) if ordinal is not None]
+        others = {at: item for at in places if (item := answers[at].compared_item) is not None}
+        ids = dict(zip(others, pool.read_ids(self.project, [*others.values()]), strict=True))
+        return list(map(ids.get, range(len(answers))))
+
+    @cached_property
+    def _names(self) -> dict[Any, str | None]:
+        classes = self.state.classes
+        return {code: classes.name(code) for code in range(NOTHING, len(classes.entries))}
 
     @cached_property
     def _undone(self) -> set[int]:
@@ -112,10 +124,11 @@ def _by_name(question: Question, doubt: Doubt) -> dict[str | None, float] | None
     return shares
 
 
-def read_all(project: ProjectStore, state: ProjectState) -> Iterator[list[dict[str, Any]]]:
-    return map(
-        AnswerSerializer(project, state).serialize, events.read(project, 0, state.counts.position)
-    )
+def read_standing(project: ProjectStore, state: ProjectState) -> Iterator[Columns]:
+    """Every answer that has not been undone, some at a time."""
+    serializer = AnswerSerializer(project, state)
+    for logged in events.read(project, 0, state.counts.position):
+        yield serializer.columns(serializer.standing(logged))
 
 
 def page(project: ProjectStore, state: ProjectState, start: int) -> AnswerPage:

@@ -41,6 +41,14 @@ class Store:
         """For reads, and for writes that a failover may lose."""
         return self.servers.client
 
+    def read(self, command: str, key: str, *args: Arg) -> Any:
+        """One command's reply as it comes. For a stream, redis-py's tidying costs five times more."""
+
+        def exchange() -> Exchange:
+            return (yield [(command, key, *args)])
+
+        return self.carry(exchange(), key)
+
     def write(self, command: str, key: str, *args: Arg) -> Any:
         """One command whose effect, like a script's, has reached the replicas when it returns."""
         return self.carry(self.replicas.confirming([(command, key, *args)], key), key)

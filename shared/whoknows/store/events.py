@@ -1,6 +1,7 @@
 """The log: one append-only stream for each project, and what is kept beside it."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import islice
 
 import msgspec
 
@@ -9,8 +10,8 @@ from whoknows.domain.responses import Payload
 from whoknows.store.connection import CHUNK, ProjectStore, chunks
 from whoknows.store.work import Lock
 
-# Recording an event takes some twenty commands.
-EVENTS_PER_SCRIPT = 50
+# Each keeps a script to about 5 ms. A run of answers shares most of its commands.
+EVENTS_PER_SCRIPT, ANSWERS_PER_SCRIPT = 100, 250
 
 
 class ImportedAnswer(msgspec.Struct, omit_defaults=True, gc=False):
@@ -34,8 +35,8 @@ def read_entries(project: ProjectStore, after: int, until: int) -> Iterator[list
     """The entries at positions in (after, until], a chunk at a time."""
     for start in range(after, until, CHUNK):
         stop = min(start + CHUNK, until)
-        entries = project.redis.xrange(project.key("log"), f"{start + 1}-0", f"{stop}-0")
-        yield [fields[b"e"] for _, fields in entries]
+        entries = project.store.read("XRANGE", project.key("log"), f"{start + 1}-0", f"{stop}-0")
+        yield [entry for _, (_, entry) in entries]
 
 
 def read(project: ProjectStore, after: int, until: int) -> Iterator[list[Event]]:
@@ -66,9 +67,12 @@ def standing_answers(
     return {(a.labeler, a.item): a for a in found if isinstance(a, Answered)}
 
 
-def add_answers(lock: Lock, rows: Sequence[ImportedAnswer]) -> None:
-    for part in chunks(rows, EVENTS_PER_SCRIPT):
+def add_answers(lock: Lock, rows: Iterable[ImportedAnswer]) -> None:
+    """A plan is asked for once all are in."""
+    remaining = iter(rows)
+    while part := list(islice(remaining, ANSWERS_PER_SCRIPT)):
         lock.run("add_answers", answers=part)
+    lock.run("add_answers", answers=[], replan=True)
 
 
 def decide(

@@ -47,7 +47,7 @@ else
   call('HSET', me.key, 'answered_at', NOW, 'earned', math.min(earned, me.max_held))
   -- Nobody else is paid to look at it, until a plan has weighed that word.
   if given.broken then close(q.item) end
-  record(answer_entry(q, {
+  record(answer_entry(number('ordinal'), q, {
     compared_item = other and other.item, seconds = (NOW - began) / 1000, over_budget = over_budget,
   }, head, tail))
   after_answer(me)

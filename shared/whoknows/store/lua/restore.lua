@@ -37,7 +37,7 @@ end
 
 function step.events()
   if number('position') ~= args.position then return end
-  for _, entry in ipairs(args.entries) do record(entry) end
+  record(unpack(args.entries))
 end
 
 -- A query keeps its id. One that was held comes back as expired, so its answer is still taken.

@@ -23,7 +23,8 @@ local NOW = clock[1] * 1000 + math.floor(clock[2] / 1000)
 -- The tasks that the caller must send once this script has run.
 local send = {}
 
-local function key(suffix) return PROJECT .. ':' .. suffix end
+local PREFIX = PROJECT .. ':'
+local function key(suffix) return PREFIX .. suffix end
 
 -- Ends the script. Redis does not roll back, so every refusal comes before the first write.
 local function refuse(reason) error(redis.error_reply('REFUSED ' .. reason)) end

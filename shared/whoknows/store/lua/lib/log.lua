@@ -1,9 +1,10 @@
+--include batch
 --include queries
 -- The log is the truth: B+, B−, verdicts, reviews and their counts change only in `record`.
 -- An entry is a JSON array, laid out as in domain/events.py. Of what an answer says, the store
 -- knows only whether it is sure, and whether it is NOTHING.
 
-local LOG, GUESSES, VERDICTS = key('log'), key('guesses'), key('verdicts')
+local LOG, EVENTS, GUESSES, VERDICTS = key('log'), key('events'), key('guesses'), key('verdicts')
 local NOTHING = -1 -- As in domain/responses.py.
 local VERDICT_COUNTS = { [1] = 'accepted', [-1] = 'rejected' }
 
@@ -11,11 +12,9 @@ local function entry_at(position)
   return call('XRANGE', LOG, position .. '-0', position .. '-0')[1][2][2]
 end
 
-local function encode_at(at, kind, ...)
-  return '["' .. kind .. '",' .. table.concat({ at, ... }, ',') .. ']'
+local function encode(kind, ...)
+  return '["' .. kind .. '",' .. table.concat({ NOW, ... }, ',') .. ']'
 end
-
-local function encode(...) return encode_at(NOW, ...) end
 
 -- `p` is a Payload of domain/responses.py. A comparison names the other query's answer by its
 -- ordinal. Returns the two stretches of an entry that hold what the labeler sent.
@@ -29,22 +28,39 @@ local function stretches(p, comparison, other)
   return said .. ',' .. tostring(sure), note and doubt .. ',' .. note or doubt
 end
 
-local function answer_entry(q, a, head, tail)
-  return encode_at(a.at or NOW, 'answer', number('ordinal'), q.labeler, q.item, head, q.purpose,
-    '[' .. q.why .. ']', a.seconds or 'null', q.price, tostring(a.over_budget or false),
+local function answer_entry(ordinal, q, a, head, tail)
+  return ('["answer",%d,%d,%d,%d,%s,%d,[%s],%s,%d,%s,%s,%s]'):format(a.at or NOW, ordinal, q.labeler,
+    q.item, head, q.purpose, q.why, a.seconds or 'null', q.price, tostring(a.over_budget or false),
     a.compared_item or 'null', tail)
 end
 
+-- What is not flushed yet: each item's events, and the items with a sure answer among them.
+local positions, made_sure = {}, {}
+
+local function events_of(item)
+  positions[item] = positions[item] or call('HGET', EVENTS, item) or ''
+  return positions[item]
+end
+
 local function index_event(item, position)
-  local earlier = call('HGET', key('events'), item)
-  call('HSET', key('events'), item, earlier and earlier .. ' ' .. position or position)
+  local earlier = events_of(item)
+  positions[item] = (earlier == '' and '%s%d' or '%s %d'):format(earlier, position)
+end
+
+local function write_out()
+  for item, indexed in pairs(positions) do gather('HSET', EVENTS, item, indexed) end
+  flush()
+  positions, made_sure = {}, {}
 end
 
 local function count_answer(labeler, said, sure, price, sign)
   local kind = sure and 'sure' or said ~= NOTHING and 'guesses' or 'dont_know'
-  for _, counts in ipairs({ PROJECT, key('member:' .. labeler) }) do
-    call('HINCRBY', counts, kind, sign)
-    if price > 0 then call('HINCRBY', counts, 'spent', sign * price) end
+  local member = key('member:' .. labeler)
+  count(PROJECT, kind, sign)
+  count(member, kind, sign)
+  if price > 0 then
+    count(PROJECT, 'spent', sign * price)
+    count(member, 'spent', sign * price)
   end
 end
 
@@ -52,7 +68,7 @@ end
 local function has_sure_label(item)
   if call('GETRANGE', key('known'), 2 * item, 2 * item + 1) ~= '\0\0' then return true end
   -- From the latest event back, as an item with many answers most likely ends on a sure one.
-  for reversed in string.gmatch(string.reverse(call('HGET', key('events'), item) or ''), '%d+') do
+  for reversed in string.gmatch(string.reverse(events_of(item)), '%d+') do
     local labeler = string.match(entry_at(string.reverse(reversed)), '^%["answer",[^,]+,%d+,(%d+)')
     local score = labeler and call('ZSCORE', key('knows:' .. labeler), item)
     if score and tonumber(score) > 0 then return true end
@@ -63,22 +79,30 @@ end
 local apply = {}
 
 function apply.answer(position, ordinal, labeler, item, said, sure, purpose, _, _, price, ...)
-  local q = get_query(labeler, item)
-  if not q then
-    q = new_query(labeler, item)
-    q.purpose, q.why, q.leased_at, q.price = purpose, '', 0, price
+  labeler, item = ('%d'):format(labeler), ('%d'):format(item) -- Once, as Lua is slow at it.
+  if sure then
+    if made_sure[item] or has_sure_label(item) then count(PROJECT, 'sure_repeats', 1) end
+    -- A sure answer holds its item back until a plan has weighed it.
+    if not made_sure[item] then close(item) end
+    made_sure[item] = true
   end
-  q.position = position
-  -- A sure answer holds its item back until a plan has weighed it.
-  if sure then close(item) end
-  if sure and has_sure_label(item) then add('sure_repeats', 1) end
-  release(q, ANSWERED)
-  call('ZADD', key('knows:' .. labeler), sure and position or -position, item)
-  call('ZREM', key('skipped:' .. labeler), item)
+  local q = get_query(labeler, item)
+  if q then
+    q.position = position
+    release(q, ANSWERED)
+    call('ZREM', key('skipped:' .. labeler), item)
+  else -- It was collected elsewhere, or is being restored.
+    q = new_query(labeler, item)
+    q.state, q.purpose, q.why, q.leased_at, q.price = ANSWERED, purpose, '', 0, price
+    q.position = position
+    gather('HSET', QUERIES, labeler .. '.' .. item, pack_query(q))
+    if not sure then offer_again(item) end
+  end
+  gather('ZADD', key('knows:' .. labeler), ('%d'):format(sure and position or -position), item)
   count_answer(labeler, said, sure, price, 1)
-  add('ordinal', 1)
+  count(PROJECT, 'ordinal', 1)
   index_event(item, position)
-  if select(4, ...) then add('noted', 1) end
+  if select(4, ...) then count(PROJECT, 'noted', 1) end
   if said ~= NOTHING and not sure then
     call('ZADD', GUESSES, 0, ordinal)
     wake('verify')
@@ -96,8 +120,8 @@ function apply.undo(position, ordinal, labeler, item)
   -- A project that is older than this count may have repeats that it never saw.
   if sure and number('sure_repeats') > 0 and has_sure_label(item) then add('sure_repeats', -1) end
   local verdict = call('HGET', VERDICTS, ordinal)
-  local count = verdict and VERDICT_COUNTS[cjson.decode(verdict)[1]]
-  if count then add(count, -1) end
+  local field = verdict and VERDICT_COUNTS[cjson.decode(verdict)[1]]
+  if field then add(field, -1) end
   index_event(item, position)
 end
 
@@ -135,9 +159,18 @@ end
 
 function apply.classes(position) call('HSET', PROJECT, 'classes_at', position) end
 
-local function record(json)
-  local position, event = add('position', 1), cjson.decode(json)
-  call('XADD', LOG, position .. '-0', 'e', json)
-  apply[event[1]](position, unpack(event, 3))
+-- Takes any number of entries. Those of a run of answers share their writes.
+local function record(...)
+  local entries = { ... }
+  local before = add('position', #entries) - #entries
+  for i, json in ipairs(entries) do
+    local event = cjson.decode(json)
+    local is_alone = event[1] ~= 'answer' and event[1] ~= 'verdict'
+    if is_alone then write_out() end
+    call('XADD', LOG, ('%d-0'):format(before + i), 'e', json)
+    apply[event[1]](before + i, unpack(event, 3))
+    if is_alone then write_out() end
+  end
+  write_out()
   outdate()
 end

@@ -21,16 +21,19 @@ local function get_query(labeler, item)
 end
 
 -- Until a project has its secret, the ids of its queries are plain. lib/query_ids.lua has more.
+local has_secret
 local function new_query(labeler, item, opaque)
-  opaque = opaque or call('HEXISTS', PROJECT, 'secret') == 1
+  if not (opaque or has_secret) then has_secret = call('HEXISTS', PROJECT, 'secret') end
+  opaque = opaque or has_secret == 1
   return { labeler = labeler, item = item, turn = 0, position = 0, opaque = opaque }
 end
 
-local function put_query(q)
-  local packed = cmsgpack.pack(q.turn, q.state, q.purpose, q.why, q.leased_at, q.price, q.position,
+local function pack_query(q)
+  return cmsgpack.pack(q.turn, q.state, q.purpose, q.why, q.leased_at, q.price, q.position,
     q.over_budget or false, q.opaque or false)
-  call('HSET', QUERIES, q.labeler .. '.' .. q.item, packed)
 end
+
+local function put_query(q) call('HSET', QUERIES, q.labeler .. '.' .. q.item, pack_query(q)) end
 
 local function hold(q)
   local expires = NOW + number('lease_ms')
