@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
 from itertools import chain
-from typing import Any, cast
+from typing import Any
 
 import numpy as np
 
@@ -11,7 +11,6 @@ from whoknows.domain.doubt import Doubt
 from whoknows.domain.events import Answered, Event
 from whoknows.domain.questions import Question
 from whoknows.domain.responses import NOTHING, Note
-from whoknows.domain.units import moment
 from whoknows.learning.snapshot import Purpose, Verdict
 from whoknows.schemas.answers import AnswerPage
 from whoknows.store import events, labels, members, pool
@@ -55,7 +54,9 @@ class AnswerSerializer:
             "ordinal": [a.ordinal for a in answers],
             "item": pool.read_ids(self.project, [a.item for a in answers]),
             "labeler": [member.id for member in authors],
-            "label": [self._names[a.said] for a in answers] if questions.lone_choice else [None] * n,
+            "label": [self._names[a.said] for a in answers]
+            if questions.lone_choice
+            else [None] * n,
             "answers": [{}] * n if questions.lone_choice else list(map(self._responses, answers)),
             "sure": [a.sure for a in answers],
             "comment": [note.comment or None for note in notes],
@@ -73,7 +74,9 @@ class AnswerSerializer:
             "purpose": [PURPOSE_NAMES[a.purpose] for a in answers],
             "why": [dict(zip(WHY, a.why, strict=True)) if a.why else None for a in answers],
             "over_budget": [a.over_budget for a in answers],
-            "excluded": [m.excluded or a.item in removed for m, a in zip(authors, answers, strict=True)],
+            "excluded": [
+                m.excluded or a.item in removed for m, a in zip(authors, answers, strict=True)
+            ],
             "undone": [a.ordinal in undone for a in answers],
         }
 
@@ -93,8 +96,10 @@ class AnswerSerializer:
             for question, response in zip(questions, answer.responses(len(questions)), strict=True)
         }
 
-    def _compared(self, answers: Sequence[Answered], ordinals: list[int | None]) -> list[str | None]:
-        """The ids of the items that these answers were compared with, where they have an ordinal."""
+    def _compared(
+        self, answers: Sequence[Answered], ordinals: list[int | None]
+    ) -> list[str | None]:
+        """The ids of the items that those with an ordinal were compared with."""
         places = [at for at, ordinal in enumerate(ordinals) if ordinal is not None]
         others = {at: item for at in places if (item := answers[at].compared_item) is not None}
         ids = dict(zip(others, pool.read_ids(self.project, [*others.values()]), strict=True))

@@ -120,10 +120,8 @@ def labels_table(project: ProjectStore, state: ProjectState) -> Table:
 
 def answers_table(project: ProjectStore, state: ProjectState) -> Table:
     row = itemgetter(*(column.name for column in ANSWERS_COLUMNS))
-    serialized = answers.read_all(project, state)
-    return Table(
-        ANSWERS_COLUMNS, ([row(a) for a in part if not a["undone"]] for part in serialized)
-    )
+    parts = answers.read_standing(project, state)
+    return Table(ANSWERS_COLUMNS, (list(zip(*row(columns), strict=True)) for columns in parts))
 
 
 def item_records(project: ProjectStore, state: ProjectState) -> Iterator[ItemRecord]:

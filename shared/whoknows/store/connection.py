@@ -42,7 +42,7 @@ class Store:
         return self.servers.client
 
     def read(self, command: str, key: str, *args: Arg) -> Any:
-        """One command's reply as it comes. For a stream, redis-py's tidying costs five times more."""
+        """One command's reply as it comes. redis-py takes longer to tidy a stream's."""
 
         def exchange() -> Exchange:
             return (yield [(command, key, *args)])
