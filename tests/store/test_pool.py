@@ -45,13 +45,19 @@ def test_a_long_row_that_is_no_embedding_is_exact(odd):
 @given(st.lists(st.floats(-1e38, 1e38), min_size=1, max_size=4))
 def test_a_row_is_exact_up_to_1024_numbers_and_keeps_nine_digits_beyond(values):
     assert stored(values)[0] == values
-    assert stored(values * 256)[0] == values * 256
-    kept = stored(values * 1025)[0]
-    assert kept == pytest.approx(values * 1025, rel=5.1e-9, abs=0)
+    assert stored(values * 1025)[0] == values * 1025
+    row = (values + RANDOM.tolist())[:1024]
+    assert stored(row)[0] == row
+    kept = stored([*row, 1.0])[0]
+    assert kept == pytest.approx([*row, 1.0], rel=5.1e-9, abs=0)
     assert packed_numbers.rounded(kept) == kept
 
 
-@pytest.mark.parametrize("tail", [b"", b"x1234", b"f123", b"n1234\xff", b"f\xff\xff\xff\x7f"])
+@pytest.mark.parametrize(
+    "tail",
+    [b"", b"x1234", b"f123", b"i\0" + b"\1" * 200, b"n" + b"\xff" * 1000, b"f" + b"\xff" * 1000],
+    ids=range(6),
+)
 def test_damaged_numbers_are_refused(tail):
     with pytest.raises((ValueError, IndexError)):
         pool.decode([b'{"id":"a"\n}\0' + tail])
