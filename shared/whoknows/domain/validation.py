@@ -81,7 +81,8 @@ def _check_features(features: list[Any]) -> None:
         pass
     for at, cell in enumerate(features):
         if isinstance(cell, str):
-            check_text(f"features[{at}]", cell, limits.TEXT_LENGTH)
+            if len(cell) > limits.TEXT_LENGTH or not cell.isascii():
+                check_text(f"features[{at}]", cell, limits.TEXT_LENGTH)
         elif cell is not None and not abs(cell) <= limits.FEATURE_SIZE:
             raise InvalidInput(
                 f"features[{at}] is {cell!r:.40}, not a finite number up to {limits.FEATURE_SIZE:g}"

@@ -25,7 +25,7 @@ Category = tuple[int, str]
 NUMBER: Final = re.compile(r"[-+]?(\d+(\.\d*)?|\.\d+)(e[-+]?\d+)?")
 TRUTHS: Final = {"false": 0.0, "true": 1.0}
 
-CELLS: Final = 500_000  # Those held at once. As Python objects they take 15 to 35 MB.
+CELLS: Final = 300_000  # Those held at once. As Python objects they take 10 to 20 MB.
 FEWEST_ROWS: Final = 400  # Enough to know a deviation to within 4%.
 CATEGORIES: Final = 256  # The commonest get a dimension each...
 SPARE_DIMS: Final = 32  # ...and the rare and the new share these.

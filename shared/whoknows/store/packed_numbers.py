@@ -35,9 +35,7 @@ def pack(cells: Sequence[Cell] | None) -> bytes:
     distinct = ordered[np.append(True, ordered[1:] != ordered[:-1])]
     if len(distinct) <= min(256, len(numbers) // 4):  # As in pixels, counts and sparse rows.
         which = distinct.searchsorted(numbers).astype(np.uint8)
-        return (
-            _FEW + bytes([len(distinct) - 1]) + distinct.astype("<f8").tobytes() + which.tobytes()
-        )
+        return b"%s%c%s%s" % (_FEW, len(distinct) - 1, distinct.astype("<f8").data, which.data)
     if ((singles := numbers.astype("<f4")) == numbers).all():
         return _SINGLE + singles.tobytes()
     decimals = _decimals(numbers)

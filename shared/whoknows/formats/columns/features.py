@@ -29,6 +29,7 @@ Kind = Literal["numbers", "mixed", "categories", "codes"]
 """A word is a slip among numbers, and a category in a mixed column. Codes are never numbers."""
 
 _CODE: Final = re.compile(r"0\d+")
+_REMEMBERED: Final = 256
 _SLIPS: Final = 0.02
 """Words that are rarer than this among numbers are taken for slips, not for categories."""
 
@@ -102,7 +103,10 @@ def _row_reader(
     )
     if decimal == ",":
         source.note("Numbers are read with a decimal comma.")
-    readers = [(c, _cell_reader(sheet.names[c], kind, decimal)) for c, kind in kinds.items()]
+    readers = [
+        (c, _cell_reader(sheet.names[c], kind, decimal, _repeats(sheet.values(c))))
+        for c, kind in kinds.items()
+    ]
     return lambda row: [reader(row[column]) for column, reader in readers]
 
 
@@ -117,8 +121,14 @@ def _kind(values: Sequence[Any]) -> Kind:
     return "numbers" if numbers >= 5 and words <= max(1, _SLIPS * numbers) else "mixed"
 
 
-def _cell_reader(name: str, kind: Kind, decimal: str | None) -> Callable[[Any], Cell]:
-    @lru_cache(maxsize=256)  # Categories repeat, and so do small numbers.
+def _repeats(values: Sequence[Any]) -> bool:
+    """As most categories and small numbers do. Remembering any others only costs time."""
+    return len({value for value in values if isinstance(value, str)}) <= _REMEMBERED
+
+
+def _cell_reader(
+    name: str, kind: Kind, decimal: str | None, repeats: bool
+) -> Callable[[Any], Cell]:
     def read_word(word: str) -> Cell:
         if kind == "categories":
             if not word[0].isalpha() and looks_numeric(word):
@@ -133,8 +143,10 @@ def _cell_reader(name: str, kind: Kind, decimal: str | None) -> Callable[[Any], 
                 f"column {name!r} holds numbers, but {word!r:.40} is none; correct it, "
                 "or name the column with `categories`"
             )
-        return word.lower() if word.lower() in ("true", "false") else word
+        return word.lower() if word[-1] in "eE" and word.lower() in ("true", "false") else word
 
+    if repeats:
+        read_word = lru_cache(_REMEMBERED)(read_word)
     plain = decimal == "." and kind in ("numbers", "mixed")
 
     def read(cell: Any) -> Cell:
