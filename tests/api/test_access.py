@@ -41,6 +41,7 @@ ADMITTED = {
     "POST /v1/queries/{query}/skip": LABELERS,
     "POST /v1/queries/{query}/undo": LABELERS,
     "GET /v1/projects/{project}/images/{image}": MEMBERS | {"operator"},
+    "POST /v1/projects/{project}/markdown": MEMBERS | {"operator"},
     "GET /v1/projects/{project}/review": REVIEWERS,
     "POST /v1/projects/{project}/review": REVIEWERS,
     "POST /v1/projects/{project}/review/claim": REVIEWERS,
