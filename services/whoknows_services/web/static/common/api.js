@@ -1,5 +1,7 @@
 // The REST API. Addresses are relative, so the pages also work under a proxy's path.
 
+import { parse } from "./json.js";
+
 // A connection that died silently would otherwise hold a request for minutes.
 const TIMEOUT_MS = 20_000;
 
@@ -33,7 +35,7 @@ export class Api {
   delete = (path) => this.json("DELETE", path);
 
   async json(method, path, options) {
-    return orOutage((await this.send(method, path, options)).json());
+    return bodyOf(await this.send(method, path, options));
   }
 
   async file(path, query) {
@@ -58,13 +60,15 @@ export class Api {
     const response = await orOutage(fetch(address, { method, headers, body, signal }));
     if (response.ok) return response;
     // An error in any other shape comes from a proxy, which says nothing about the request.
-    const error = await orOutage(response.json());
+    const error = await bodyOf(response);
     if (!error?.code) throw new Outage();
     throw TEMPORARY.includes(error.code) ? new Outage(error.message) : new Refusal(error);
   }
 }
 
 const orOutage = (transfer) => transfer.catch(() => Promise.reject(new Outage()));
+
+export const bodyOf = (response) => orOutage(response.text().then(parse));
 
 export const sleep = (ms) => new Promise((resolve) => setTimeout(resolve, ms));
 

@@ -1,7 +1,9 @@
 // What happened to one item: every answer with its verdict, and every decision, in order.
 
+import { isLoneChoice, wordsOf, wordsOfAll } from "../questions/kinds.js";
 import { h, userText } from "./dom.js";
 import { percent, when } from "./format.js";
+import { named } from "./json.js";
 import { badge } from "./widgets.js";
 
 const PURPOSES = {
@@ -16,29 +18,35 @@ const PURPOSES = {
 };
 const DECISIONS = { review: "decided on ", reopen: "reopened it", remove: "removed it" };
 
-export function history({ answers, decisions, flagged, predictions = [] }) {
+export function history({ answers, decisions, flagged, predictions = [] }, questions) {
   const events = [
-    ...answers.map((answer) => [answer.answered_at, answered(answer, flagged)]),
-    ...decisions.map((decision) => [decision.at, decided(decision)]),
+    ...answers.map((answer) => [answer.answered_at, answered(answer, flagged, questions)]),
+    ...decisions.map((decision) => [decision.at, decided(decision, questions)]),
   ];
   events.sort(([a], [b]) => Date.parse(a) - Date.parse(b));
-  const lines = [...predictions.map(predicted), ...events.map(([, line]) => line)];
+  const first = predictions.map((prediction) => predicted(prediction, questions));
+  const lines = [...first, ...events.map(([, line]) => line)];
   return lines.length ? h("ol.history", lines) : h("p.muted", "Nobody has answered this item yet.");
 }
 
-function predicted({ model, label, confidence, excluded }) {
+function predicted({ model, question, label, confidence, excluded }, questions) {
+  const words = wordsOf(questions.find((asked) => asked.name === question) ?? questions[0], label);
+  const about = questions.length > 1 && [" for ", userText(question)];
   const stated = confidence !== null && h("small", `${percent(confidence)} confident`);
   return h(
     "li.not-sure",
-    h("div", h("p", name(model), " predicted ", name(label)), stated),
+    h("div", h("p", name(model), " predicted ", name(words), about), stated),
     badge("prediction", "accent"),
     excluded && badge("excluded"),
   );
 }
 
-function answered(answer, flagged) {
+function answered(answer, flagged, questions) {
   const { labeler, label, sure, verdict, votes_for, votes_against, undone, excluded } = answer;
-  const said = label === null ? "didn’t know" : [sure ? "is sure of " : "guessed ", name(label)];
+  const lone = isLoneChoice(questions);
+  const verb = sure ? "is sure of " : "guessed ";
+  const said = lone && (label !== null ? [verb, name(label)] : !answer.broken && "didn’t know");
+  const comment = answer.comment && h("blockquote.comment", { dir: "auto" }, answer.comment);
   const votes = votes_for === null ? "" : ` ${votes_for}:${votes_against}`;
   const notes = [
     answer.confidence !== null && `${percent(answer.confidence)} confident`,
@@ -52,7 +60,14 @@ function answered(answer, flagged) {
   ];
   return h(
     `li.${sure ? "sure" : "not-sure"}`,
-    h("div", h("p", name(labeler), " ", said), h("small", notes.filter(Boolean).join(" · "))),
+    h(
+      "div",
+      h("p", name(labeler), " ", said),
+      !lone && responses(answer, questions),
+      comment,
+      h("small", notes.filter(Boolean).join(" · ")),
+    ),
+    answer.broken && badge("item is broken", "bad"),
     verdict && badge(verdict + votes, verdict === "accepted" ? "good" : "bad"),
     flagged.includes(labeler) && badge("flagged", "bad"),
     undone && badge("undone"),
@@ -60,8 +75,23 @@ function answered(answer, flagged) {
   );
 }
 
-function decided({ at, action, label, by }) {
-  const line = h("p", name(by ?? "The operator"), " ", DECISIONS[action], label && name(label));
+function responses({ answers, broken }, questions) {
+  const line = (question) => {
+    const { value = null, sure, confidence } = named(answers, question.name) ?? {};
+    if (value === null && (broken || !question.required)) return null;
+    const doubt = confidence ? `a guess, ${percent(confidence)} confident` : "a guess";
+    const said =
+      value === null ? h("span.muted", "didn’t know") : userText(wordsOf(question, value));
+    const guess = value !== null && !sure && [" ", badge(doubt, "unsure")];
+    return [h("dt", userText(question.name)), h("dd", said, guess)];
+  };
+  return h("dl.responses", questions.map(line));
+}
+
+function decided({ at, action, label, labels, by }, questions) {
+  const given = Object.fromEntries(Object.entries(labels).filter(([, value]) => value !== null));
+  const words = label ?? wordsOfAll(questions, given);
+  const line = h("p", name(by ?? "The operator"), " ", DECISIONS[action], words && name(words));
   return h("li.decision", h("div", line, h("small", when(at))));
 }
 

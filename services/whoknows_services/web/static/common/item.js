@@ -1,35 +1,45 @@
-// An item as people see it: any of a text, an image, a sound and a table row.
+// An item as people see it: any of a text, named fields, an image, a sound and a table row.
 
-import { fill, h } from "./dom.js";
+import { fill, h, userText } from "./dom.js";
+import { fieldsOf, fieldsView } from "./fields.js";
 import { NONE, plural } from "./format.js";
 import { picture, zoom } from "./images.js";
 import { kbd } from "./widgets.js";
 
 // Up to this many characters, a text is set large.
 const SHORT = 280;
-const SUMMARY = { characters: 200, cells: 4 };
+const SUMMARY = { characters: 200, cells: 4, fields: 3 };
 
-export function itemView(api, item, columns) {
+/** `project` is its status, or a member's `/me`. */
+export function itemView(api, item, project, fields = fieldsOf(item, project.questions)) {
   const { text, image, audio, features } = item;
+  const markdown = project.markdown ?? project.settings.markdown;
+  const row = text || image || audio || fields.length ? folded : cells;
   return h(
     ".item",
     { "data-item": item.id },
     image && zoomable(api, image),
     audio && sound(audio),
-    text && h(text.length > SHORT ? "p.text" : "p.text.short", { dir: "auto" }, text),
-    features && (text || image || audio ? folded(features, columns) : cells(features, columns)),
+    text &&
+      h(text.length > SHORT || fields.length ? "p.text" : "p.text.short", { dir: "auto" }, text),
+    fields.length > 0 && fieldsView(api, fields, markdown),
+    features && row(features, project.columns),
   );
 }
 
 /** An item in a line or two, for lists. An image goes by its file's name, where that is known. */
-export function itemSummary(api, { id, text, image, audio, features }, columns, meta) {
+export function itemSummary(api, item, columns, meta, fields = fieldsOf(item)) {
+  const { id, text, image, audio, features } = item;
   const name = String(meta?.file ?? id);
   const row = features?.slice(0, SUMMARY.cells).map((v, at) => `${columns[at]} ${v ?? NONE}`);
   const words = text?.slice(0, SUMMARY.characters) ?? (image ? name : (audio ?? row?.join(" · ")));
+  const line = ({ name, title = name, text }) =>
+    h("span", h("small", userText(title), " "), userText(text.slice(0, SUMMARY.characters)));
+  const lines = [text && h("span", userText(words)), fields.slice(0, SUMMARY.fields).map(line)];
   return h(
     "span.item-summary",
     image && picture(api, image, { thumbnail: true }),
-    h("span", { dir: "auto" }, words),
+    fields.length ? h("span.lines", lines) : h("span", { dir: "auto" }, words),
   );
 }
 

@@ -3,6 +3,7 @@
 import { retrying, Refusal } from "./api.js";
 import { fill, h, userText } from "./dom.js";
 import { sentence } from "./format.js";
+import { Prose } from "./markdown.js";
 import { brand, notice } from "./widgets.js";
 
 export function showPage(title, content, ...tools) {
@@ -11,13 +12,17 @@ export function showPage(title, content, ...tools) {
 }
 
 /** On a phone they come before the item, and are open only for a newcomer. */
-export const guidelines = (text, newcomer = false) =>
-  h(
+export function guidelines(api, text, newcomer = false) {
+  const open = newcomer || matchMedia("(min-width: 860px)").matches;
+  const prose = new Prose([text]);
+  if (text) prose.render(api);
+  return h(
     "details.card.guidelines",
-    { open: newcomer || matchMedia("(min-width: 860px)").matches, hidden: !text },
+    { open, hidden: !text },
     h("summary", "Guidelines"),
-    h("p", { dir: "auto" }, text),
+    prose.elements,
   );
+}
 
 export const NEW_LINK = "Ask the person who runs the project for a new link.";
 

@@ -3,6 +3,8 @@
 import { fill, h } from "./dom.js";
 import { toast } from "./widgets.js";
 
+// The one on screen included.
+const PREPARED = 8;
 // How far a key scrolls, as a share of the panel's height.
 const SCROLLS = { ArrowDown: 0.15, ArrowUp: -0.15, PageDown: 0.85, PageUp: -0.85 };
 
@@ -12,6 +14,15 @@ export class ItemPanel {
     "aria-live": "polite",
     tabindex: 0,
   });
+
+  #views = new Map();
+
+  /** Makes the views of the next items, so that their images and Markdown load ahead of time. */
+  prepare(items, make, keyOf = (item) => item) {
+    const view = (item, key) => [key, this.#views.get(key) ?? make(item)];
+    this.#views = new Map(items.slice(0, PREPARED).map((item) => view(item, keyOf(item))));
+    return this.#views.values().next().value;
+  }
 
   show(view) {
     fill(this.element, view).scrollTop = 0;
@@ -23,14 +34,14 @@ export class ItemPanel {
   /** Whether all of the item is there to be judged. If not, it tells the person. */
   confirmLoaded() {
     const missing = this.element.querySelector("[data-missing]")?.dataset.missing;
-    if (missing) toast(`The ${missing} has not loaded, so no class can be chosen.`, "bad");
+    if (missing) toast(`The ${missing} has not loaded, so the item cannot be judged.`, "bad");
     return !missing;
   }
 
-  /** Plays or pauses the item's sound, or else zooms its image. */
+  /** Plays or pauses the item's sound, or else zooms its image, or else shows its source. */
   playOrZoom() {
     const audio = this.element.querySelector("audio");
-    if (!audio) this.element.querySelector(".zoom")?.click();
+    if (!audio) this.element.querySelector(".zoom, .source-switch")?.click();
     else if (audio.paused)
       audio.play().catch(() => {}); // The player shows its own failure.
     else audio.pause();

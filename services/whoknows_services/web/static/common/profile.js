@@ -16,12 +16,22 @@ export function followProfile(read) {
   );
 }
 
+export function announceGuidelines(before, after) {
+  if (before.guidelines !== after.guidelines) toast("The guidelines have changed.");
+}
+
+/** A project's questions without the status's figures, which change all the time. */
+export const asked = ({ questions }) =>
+  JSON.stringify(questions.map(({ name, classes, descriptions }) => [name, classes, descriptions]));
+
 /** Changed classes move the keys, so a dialog holds the keyboard until it has been read. */
 export function announceChanges(before, after) {
-  if (before.guidelines !== after.guidelines) toast("The guidelines have changed.");
-  if (JSON.stringify(before.classes) === JSON.stringify(after.classes)) return;
+  const classes = (questions) => JSON.stringify(questions.map(({ classes }) => classes));
+  if (classes(before) === classes(after)) return;
   const only = (title, these, others) => {
-    const names = these.classes.filter((name) => !others.classes.includes(name));
+    const names = these.flatMap(({ classes }, at) =>
+      classes.filter((name) => !others[at].classes.includes(name)),
+    );
     return names.length > 0 && h("p", h("strong", title), userText(names.join(", ")));
   };
   const element = dialog("The classes have changed", [

@@ -4,9 +4,12 @@ import { Api } from "../common/api.js";
 import { h, nameText, redraw } from "../common/dom.js";
 import { count, NONE, percent, plural, range } from "../common/format.js";
 import { linkTo } from "../common/link.js";
+import { named } from "../common/json.js";
 import { badge, button, table } from "../common/widgets.js";
 import { checkToken } from "../label/identity.js";
+import { hasConsensus } from "../questions/kinds.js";
 import { card, figure } from "./forms.js";
+import { rightWhen } from "./questions.js";
 
 // Enough for an interval of about ten points where the labels are 90% right.
 const CHECK = 100;
@@ -15,10 +18,11 @@ const UNCHECKED =
   "the labelers share. In a check you label random items without seeing their labels, and your " +
   "answers count as the truth.";
 
-export function accuracyFigure({ accuracy, expected_accuracy }) {
+export function accuracyFigure({ accuracy, expected_accuracy, questions }) {
+  const which = questions.filter(hasConsensus).length > 1 ? ", weakest question" : "";
   if (accuracy) {
     const note = `${range(accuracy)}, from ${plural(accuracy.sample, "checked label")}`;
-    return figure("Checked accuracy", percent(accuracy.value, 1), h("small", note));
+    return figure(`Checked accuracy${which}`, percent(accuracy.value, 1), h("small", note));
   }
   const expected = [percent(expected_accuracy), " ", badge("unchecked", "unsure")];
   return figure("Expected accuracy", expected, h("small", "The model’s belief, not a measurement"));
@@ -47,8 +51,9 @@ export function accuracyCard(context) {
     ];
   }
 
-  function draw({ items, classes, accuracy, class_accuracy, settings }) {
-    const rows = classes.map((name) => [name, class_accuracy[name]]);
+  function draw({ items, settings }) {
+    const { classes, accuracy, class_accuracy } = context.question;
+    const rows = classes.map((name) => [name, named(class_accuracy, name)]).filter(([, of]) => of);
     redraw(result, [accuracy, rows, settings.target_accuracy], measured);
     const size = Math.min(CHECK, items - (accuracy?.sample ?? 0));
     redraw(actions, [size, Boolean(accuracy), unfinished], (data) => size > 0 && offer(data));
@@ -56,7 +61,10 @@ export function accuracyCard(context) {
 
   context.watch(draw);
   begunCheck(context.status.id).then((check) => ((unfinished = check), draw(context.status)));
-  return card("Accuracy", null, result, actions);
+  const { question, status } = context;
+  const title =
+    status.questions.length > 1 ? ["Accuracy of ", nameText(question.name)] : "Accuracy";
+  return card(title, rightWhen(question), result, actions);
 }
 
 /** The check that this tab began for the project, if items of it are left. */
@@ -83,8 +91,10 @@ function measured([accuracy, classes, target]) {
       `, with 95% confidence. A check of ${sample} estimates ${percent(accuracy.value, 1)}.`,
       goal,
     ),
-    h(".by-class", table("Accuracy of each class", ["Class", "#Precision", "#Recall"], rows)),
-    h("small", "Precision: its labels that are right. Recall: its items that have its label."),
+    rows.length > 0 && [
+      h(".by-class", table("Accuracy of each class", ["Class", "#Precision", "#Recall"], rows)),
+      h("small", "Precision: its labels that are right. Recall: its items that have its label."),
+    ],
   ];
 }
 

@@ -27,23 +27,38 @@ export class Editor {
     button("Discard", () => this.#keep({}), ".small"),
   );
 
-  /** `submit(now, was)` gets the edited values, and those that they replace. */
-  constructor(name, fields, action, submit) {
+  /**
+   * `submit(now, was)` gets the edited values, and those that they replace. `arrange(values)` may
+   * change the controls, where those depend on the values.
+   */
+  constructor(name, fields, action, submit, arrange = () => {}) {
+    this.arrange = arrange;
     this.key = `whoknows.draft.${name}`;
     this.#edits = JSON.parse(sessionStorage.getItem(this.key)) ?? {};
     this.element = form(fields, action, () => this.#submit(submit));
     this.element.lastChild.before(this.#theirs);
     this.element.lastChild.append(this.#note);
-    this.element.addEventListener("input", ({ target }) => this.#edit(target));
+    this.element.addEventListener("input", ({ target }) => this.set(target.name, read(target)));
+  }
+
+  /** As they are shown, by the controls' names. */
+  get values() {
+    const edited = Object.entries(this.#edits).map(([name, { now }]) => [name, now]);
+    return { ...this.#saved, ...Object.fromEntries(edited) };
+  }
+
+  set(name, now) {
+    const { [name]: edit = { was: this.#saved[name] }, ...others } = this.#edits;
+    this.#keep(now === this.#saved[name] ? others : { ...others, [name]: { ...edit, now } });
   }
 
   /** Takes the values as they are stored, by the controls' names. */
   follow(saved) {
     this.#saved = saved;
-    for (const control of this.element.querySelectorAll("[name]")) {
-      const edit = this.#edits[control.name];
-      write(control, edit ? edit.now : saved[control.name]);
-    }
+    const { values } = this;
+    this.arrange(values);
+    for (const control of this.element.querySelectorAll("[name]"))
+      write(control, values[control.name]);
     this.#note.hidden = !Object.keys(this.#edits).length;
   }
 
@@ -63,13 +78,6 @@ export class Editor {
   #rebase() {
     for (const [name, edit] of Object.entries(this.#edits)) edit.was = this.#saved[name];
     this.#keep(this.#edits);
-  }
-
-  #edit(control) {
-    const { [control.name]: edit = { was: this.#saved[control.name] }, ...others } = this.#edits;
-    const now = read(control);
-    const same = now === this.#saved[control.name];
-    this.#keep(same ? others : { ...others, [control.name]: { ...edit, now } });
   }
 
   #keep(edits) {

@@ -18,7 +18,7 @@ const NO_WORKER =
   "Answers are stored, but imports, labels and figures stand still until one runs. " +
   "Start it with “whoknows worker”.";
 
-export function heading(context, view, title) {
+export function heading(context, view, title, menu) {
   const [state, next] = [h(".row.state"), h("p.next-step")];
   const problems = h(".problems", { role: "alert" });
 
@@ -42,7 +42,7 @@ export function heading(context, view, title) {
     redraw(problems, [status.needs_worker, status.errors, status.webhook_errors], failures);
   });
   return {
-    element: [h("header.heading", h("h1", title), state, next), problems],
+    element: [h("header.heading", h("h1", title), menu, state, next), problems],
     showOffline: () => redraw(state, null, () => badge("No connection", "bad")),
   };
 }

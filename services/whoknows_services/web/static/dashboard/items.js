@@ -5,8 +5,10 @@ import { h, nameText, redraw } from "../common/dom.js";
 import { count, NONE, percent, plural } from "../common/format.js";
 import { itemSummary } from "../common/item.js";
 import { button, notice, REPEATS, table } from "../common/widgets.js";
+import { confidenceOf, labelsLine } from "../questions/consensus.js";
+import { hasConsensus, kindOf } from "../questions/kinds.js";
 import { input, select } from "./forms.js";
-import { confidenceOf, showEntry, showItem, SOURCES, stateBadge, STATES } from "./item.js";
+import { showEntry, showItem, SOURCES, stateBadge, STATES } from "./item.js";
 
 const PAGE = 30;
 const TYPING_MS = 200;
@@ -19,6 +21,24 @@ const ORDERS = [
 
 const choice = (name, label, all, choices, value) =>
   select([["", all], ...choices], { name, "aria-label": label, value });
+
+/** An option's value is a question and one of its values, as JSON. */
+function labelMenu(questions, chosen) {
+  const options = ([name, values]) =>
+    values.map((value) => h("option", { value: JSON.stringify([name, `${value}`]) }, `${value}`));
+  const group = (question) => h("optgroup", { label: question[0] }, options(question));
+  const menu = h(
+    "select",
+    { name: "label", "aria-label": "Label" },
+    h("option", { value: "" }, "Any label"),
+    questions.map(questions.length > 1 ? group : options),
+  );
+  menu.selectedIndex = Math.max(
+    [...menu.options].findIndex(({ value }) => value === chosen),
+    0,
+  );
+  return menu;
+}
 
 export function itemsView(context) {
   const { api } = context;
@@ -52,7 +72,8 @@ export function itemsView(context) {
 
   async function load(wanted = starts) {
     const values = Object.fromEntries(new FormData(filters));
-    const query = (latest = { ...values, search: values.search.trim() });
+    const [question, label] = JSON.parse(values.label || "[]");
+    const query = (latest = { ...values, question, label, search: values.search.trim() });
     const items = [];
     let start = wanted.at(-1);
     starts = wanted;
@@ -89,7 +110,7 @@ export function itemsView(context) {
   }
 
   function row(entry, at) {
-    const { item, label, source, state, answers, meta } = entry;
+    const { item, source, state, answers, meta } = entry;
     const onclick = () =>
       state === "removed" ? showEntry(context, entry) : showItem(context, item.id, () => load());
     return [
@@ -99,7 +120,7 @@ export function itemsView(context) {
         itemSummary(api, item, context.status.columns, meta),
       ),
       h("span.item-id", nameText(item.id)),
-      label === null ? NONE : nameText(label),
+      labelsLine(entry, context.status.questions),
       confidenceOf(entry),
       SOURCES[source] ?? NONE,
       stateBadge(state),
@@ -107,17 +128,9 @@ export function itemsView(context) {
     ];
   }
 
-  context.watch(({ classes: names, items, answers, settled, in_review, pending }) => {
-    const chosen = names.find((name) => name === filters.elements.label?.value);
-    redraw(classes, names, () =>
-      choice(
-        "label",
-        "Class",
-        "Any class",
-        names.map((name) => [name, name]),
-        chosen,
-      ),
-    );
+  context.watch(({ questions, items, answers, settled, in_review, pending }) => {
+    const names = questions.filter(hasConsensus).map((q) => [q.name, kindOf(q).values(q)]);
+    redraw(classes, names, () => labelMenu(names, filters.elements.label?.value));
     // The rows follow the project. A search can take seconds, so only a finished plan repeats it.
     const searching = filters.elements.search.value !== "";
     const progress = JSON.stringify([names, items, answers, settled, in_review, pending]);

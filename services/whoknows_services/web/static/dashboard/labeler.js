@@ -36,7 +36,7 @@ export const flags = ({ role, trusted, quota, has_token, ...member }) => [
   !has_token && role !== "model" && badge("no link"),
 ];
 
-export function showLabeler({ api, status }, member, change) {
+export function showLabeler({ api, status, question }, member, change) {
   const { id, role, answers, sure_answers, guesses, dont_know, confusion = [] } = member;
   const path = `/labelers/${encodeURIComponent(id)}/token`;
   const price = input("price", {
@@ -56,8 +56,9 @@ export function showLabeler({ api, status }, member, change) {
     return figure(label, percent(interval?.value), h("small", interval ? range(interval) : absent));
   };
   const unsure = `${plural(guesses, "guess", "guesses")}, ${count(dont_know)} don’t know`;
-  const draw = status.classes.length <= MATRIX ? matrix : mistakes;
-  const confused = h("div", confusion.length > 0 && draw(confusion, status.classes));
+  const { classes = [] } = question ?? {};
+  const draw = question?.kind === "choice" && classes.length <= MATRIX ? matrix : mistakes;
+  const confused = h("div", confusion.length > 0 && draw(confusion, classes));
   const content = [
     flags(member).some(Boolean) && h(".row", flags(member)),
     role === "model" &&

@@ -2,14 +2,18 @@
 
 import { h, nameText, redraw } from "../common/dom.js";
 import { count, percent, plural } from "../common/format.js";
+import { named } from "../common/json.js";
 import { meter, notice } from "../common/widgets.js";
 import { knowledgeMap } from "../map/view.js";
+import { isLoneChoice, kindOf } from "../questions/kinds.js";
 import { accuracyCard, accuracyFigure } from "./accuracy.js";
 import { card, figure } from "./forms.js";
 import { forecastCard } from "./forecast.js";
+import { questionsCard } from "./questions.js";
 
 // The usual practice, which the saving is measured against.
 const USUAL_ANSWERS = 3;
+const SCALE_LINES = 11; // From 0 to 10.
 
 export function overviewView(context) {
   const element = h(".stack");
@@ -48,27 +52,25 @@ function live(context) {
   const features = h("p.muted.features");
   context.watch((status) => {
     redraw(top, status, figures);
-    redraw(
-      classes,
-      status.classes.map((name) => [name, status.class_counts[name]]),
-      balance,
-    );
+    redraw(classes, context.question ? counts(context.question) : [], balance);
     redraw(kinds, status, answers);
     redraw(features, status.features?.summary ?? "", (text) => text && `Features: ${text}`);
   });
   classes.tabIndex = 0;
   const guesses =
     "A guess counts as far as such guesses have proved right. Its verdict is evidence of that.";
+  const { question, status } = context;
+  const lone = isLoneChoice(status.questions);
+  const spread = lone
+    ? ["Class balance", "Settled items in each class."]
+    : [["Balance of ", nameText(question?.name ?? "")], "Settled items that have each value."];
   return [
     top,
     features,
-    h(".columns", accuracyCard(context), forecastCard(context)),
-    knowledgeMap(context),
-    h(
-      ".columns",
-      card("Class balance", "Settled items in each class.", classes),
-      card("Answers", guesses, kinds),
-    ),
+    !lone && questionsCard(context),
+    question && h(".columns", accuracyCard(context), forecastCard(context)),
+    question && knowledgeMap(context),
+    h(".columns", question && card(...spread, classes), card("Answers", guesses, kinds)),
   ];
 }
 
@@ -115,6 +117,13 @@ function figures(status) {
 
 const bar = (name, n, most, tone) =>
   h(".line", nameText(name), meter(most && n / most, tone), h("span.number", count(n)));
+
+/** A long scale lists only the numbers that occur. */
+function counts(question) {
+  const values = kindOf(question).values(question);
+  const all = values.map((value) => [`${value}`, named(question.class_counts, value) ?? 0]);
+  return question.scale && all.length > SCALE_LINES ? all.filter(([, n]) => n) : all;
+}
 
 function balance(counts) {
   const most = Math.max(...counts.map(([, n]) => n));

@@ -6,11 +6,11 @@ const FIRST_MS = 700;
 const REPORT_MS = 4000;
 
 /** Calls `show(members, report)` as they change. Returns a function that reads them at once. */
-export function followLabelers({ api, signal }, show) {
+export function followLabelers({ api, signal, question }, show) {
   async function read() {
     const [members, report] = await Promise.all([
       api.get("/labelers"),
-      api.get("/report", { wait: 0 }),
+      api.get("/report", { question: question?.name, wait: 0 }),
     ]);
     const reports = new Map(report.labelers.map((labeler) => [labeler.id, labeler]));
     // `awaited` says that a figure is missing only because no report has got to it yet.

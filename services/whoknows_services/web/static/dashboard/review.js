@@ -5,7 +5,7 @@ import { count, percent } from "../common/format.js";
 import { table } from "../common/widgets.js";
 import { reviewQueue } from "../review/queue.js";
 import { card } from "./forms.js";
-import { showItem } from "./item.js";
+import { confirmRemoval, showItem } from "./item.js";
 import { followLabelers } from "./report.js";
 
 const SUSPECTS = 10;
@@ -25,7 +25,10 @@ export function reviewView(context) {
     suspects.length > 0 && card(title, null, table(title, headings, suspects.map(row)));
   followLabelers(context, (_, { suspects }) => redraw(doubtful, suspects.slice(0, SUSPECTS), draw));
   const { api, status, signal } = context;
-  const queue = reviewQueue(api, { project: status.id, id: "" }, status, signal);
+  const queue = reviewQueue(api, { project: status.id, id: "" }, status, {
+    signal,
+    confirmRemoval,
+  });
   context.watch(queue.update);
   return h(".stack", h(".row.end", queue.saving), queue.element, doubtful);
 }

@@ -17,7 +17,10 @@ const DOUBTS = {
 
 export function settingsView(context) {
   const deletion = !isManager(context.api) && ending(context);
-  return h(".stack.narrow", general(context), classes(context), deletion);
+  const lists = context.status.questions.map(
+    (q, at) => q.classes.length > 0 && classes(context, at),
+  );
+  return h(".stack.narrow", general(context), lists, deletion);
 }
 
 const number = (name, attributes) => input(name, { type: "number", step: "any", ...attributes });
@@ -25,7 +28,8 @@ const share = (name) => number(name, { min: 0.5, max: 0.9999, placeholder: "None
 
 const generalFields = (budgetWarning) => [
   field("Name", input("name", { required: true })),
-  field("Guidelines", h("textarea", { name: "guidelines", rows: 5, dir: "auto" })),
+  field("Guidelines", h("textarea", { name: "guidelines", rows: 5, dir: "auto" }), "In Markdown."),
+  toggle("markdown", true, "Show fields as Markdown", "Otherwise an item’s fields are plain text."),
   h(
     ".fields",
     field("After a guess, ask", select(Object.entries(DOUBTS), { name: "doubt" })),
@@ -114,8 +118,9 @@ function overspending({ spent, leases, settings }, budget) {
   return lowered && leases > 0 && `${held} ${late}`;
 }
 
-function classes(context) {
-  const { api, update } = context;
+function classes(context, at) {
+  const { api, update, status } = context;
+  const question = status.questions[at].name;
   const list = h("div");
   const naming = (name, description, control = "name") => [
     field("Name", input(control, { value: name, required: true })),
@@ -123,7 +128,7 @@ function classes(context) {
   ];
   const add = () =>
     formDialog("New class", naming(), "Add", async (values) =>
-      update(await api.post("/classes", values)),
+      update(await api.post("/classes", { question, ...values })),
     );
   const edit = (name, before = "") =>
     formDialog(
@@ -132,14 +137,14 @@ function classes(context) {
       "Save class",
       async ({ rename_to, description }) => {
         const described = description === before ? {} : { description, was: before };
-        update(await api.patch("/classes", { name, rename_to, ...described }));
+        update(await api.patch("/classes", { question, name, rename_to, ...described }));
       },
     );
   function merge(name) {
-    const others = context.status.classes.filter((other) => other !== name);
+    const others = context.status.questions[at].classes.filter((other) => other !== name);
     const into = field("Into", classMenu(others, { name: "into" }), "This cannot be undone.");
     formDialog(`Merge ${name}`, [into], "Merge classes", async ({ into }) =>
-      update(await api.post("/classes/merge", { name, into })),
+      update(await api.post("/classes/merge", { question, name, into })),
     );
   }
   const row = (name, description) => [
@@ -151,15 +156,16 @@ function classes(context) {
       button("Merge", () => merge(name), ".small", { "aria-label": `Merge ${name}` }),
     ),
   ];
-  context.watch(({ classes, descriptions }) =>
+  context.watch(({ questions }) => {
+    const { classes, descriptions } = questions[at];
     redraw(list, [classes, descriptions], () => {
       const described = new Map(Object.entries(descriptions));
       const rows = classes.map((name) => row(name, described.get(name)));
       return table("Classes", ["Class", "Description", "#Actions"], rows);
-    }),
-  );
+    });
+  });
   return card(
-    "Classes",
+    status.questions.length > 1 ? ["Classes of ", nameText(question)] : "Classes",
     "Earlier answers keep their meaning.",
     list,
     h(".row", button("Add a class", add)),

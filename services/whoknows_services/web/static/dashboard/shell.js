@@ -15,6 +15,7 @@ import { itemsView } from "./items.js";
 import { labelersView } from "./labelers.js";
 import { overviewView } from "./overview.js";
 import { payView } from "./pay.js";
+import { chosenQuestion, questionMenu } from "./questions.js";
 import { reviewView } from "./review.js";
 import { settingsView } from "./settings.js";
 import { isManager } from "./signin.js";
@@ -34,12 +35,19 @@ const VIEWS = new Map([
   ["settings", ["Settings", settingsView]],
 ]);
 
+// These views show the figures of one question at a time.
+const BY_QUESTION = ["overview", "map", "labelers", "review"];
+
 /** One view's stay on one project. `signal` aborts when the operator moves on. */
 class ViewContext {
   #watchers = [];
 
   constructor(api, status, signal) {
     Object.assign(this, { api, status, signal });
+  }
+
+  get question() {
+    return chosenQuestion(this.status);
   }
 
   href = (view) => `#/${this.status.id}/${view}`;
@@ -126,7 +134,13 @@ export class Shell {
     const { signal } = this.#leaving;
     const [title, view] = VIEWS.get(name);
     const context = new ViewContext(this.api.project(status.id), status, signal);
-    const top = heading(context, name, title);
+    const again = () => this.route().then(() => document.querySelector(".which select")?.focus());
+    const top = heading(
+      context,
+      name,
+      title,
+      BY_QUESTION.includes(name) && questionMenu(status, again),
+    );
     context.watch((status) => {
       this.projects.set(status.id, status);
       document.title = `${title} · ${status.name} · whoknows`;

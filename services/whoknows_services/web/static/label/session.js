@@ -1,7 +1,10 @@
 // A labeler's work: the queries that it holds, and its answers, skips and undos.
 
-import { Outage } from "../common/api.js";
+import { bodyOf } from "../common/api.js";
+import { Drafts } from "../common/drafts.js";
+import { named } from "../common/json.js";
 import { Sender } from "../common/sender.js";
+import { isLoneChoice } from "../questions/kinds.js";
 
 // The item on screen and three more. Each one held was chosen by an older plan, so they are few.
 const AHEAD = 4;
@@ -22,14 +25,17 @@ export class Session extends Sender {
 
   constructor(api, me, onChange) {
     super(me, onChange);
-    Object.assign(this, { api, me });
+    Object.assign(this, { api, me, drafts: new Drafts(me) });
     // The service has not counted what an earlier visit left unsent.
     this.recount = this.outbox.entries.length > 0;
   }
 
-  answer(body) {
-    // With the version, a class's name means what it did on screen, whenever the answer arrives.
-    this.#submit("answer", { ...body, version: this.me.version });
+  /** With `version`, a class's name means what it did on screen, whenever the answer arrives. */
+  answer(draft, version) {
+    const { answers, ...rest } = draft;
+    const { value: label, ...response } = Object.values(answers)[0] ?? {};
+    const body = isLoneChoice(this.me.questions) ? { label, ...response, ...rest } : draft;
+    this.#submit("answer", { ...body, version });
   }
 
   skip() {
@@ -43,6 +49,7 @@ export class Session extends Sender {
     // A skipped query can still be answered, so only an answer needs taking back.
     else if (entry.body) this.outbox.add({ action: "undo", query: query.id, item: entry.item });
     this.#tally(entry.body, -1);
+    this.#keepAsDraft(entry, { broken: false });
     const others = this.held.filter(({ item }) => item.id !== entry.item);
     this.held = [Object.assign(query, { returned: true }), ...others];
     this.changed();
@@ -51,6 +58,7 @@ export class Session extends Sender {
   #submit(action, body) {
     const [query] = this.held;
     const entry = this.outbox.add({ action, query: query.id, item: query.item.id, body });
+    if (body) this.drafts.set(query.item.id, null);
     this.held.shift();
     this.past = [...this.past.slice(1 - UNDOABLE), { query, entry }];
     this.state = "loading";
@@ -60,7 +68,14 @@ export class Session extends Sender {
 
   #tally(answer, by) {
     if (answer) this.me.answers += by;
-    if (answer?.sure) this.me.sure_answers += by;
+    const isSure = ({ name, required }) => !required || named(answer.answers, name)?.sure;
+    if (answer?.answers ? this.me.questions.every(isSure) : answer?.sure)
+      this.me.sure_answers += by;
+  }
+
+  /** What was undone or refused is there to be mended when its item comes back. */
+  #keepAsDraft({ item, body }, changes) {
+    if (body) this.drafts.set(item, { ...body, ...changes });
   }
 
   async exchange() {
@@ -84,7 +99,7 @@ export class Session extends Sender {
 
   async #request(method, path, options) {
     const response = await this.api.send(method, path, options);
-    const reply = await response.json().catch(() => Promise.reject(new Outage()));
+    const reply = await bodyOf(response);
     return { ...reply, retryMs: 1000 * response.headers.get("Retry-After") };
   }
 
@@ -98,6 +113,7 @@ export class Session extends Sender {
       this.#request(method, path, { body, query: { next } }),
     );
     if (reply) return reply;
+    this.#keepAsDraft(entry);
     this.past = this.past.filter((done) => done.entry !== entry);
     if (action === "undo") this.held = this.held.filter(({ item }) => item.id !== entry.item);
     this.recount = true;

@@ -39,7 +39,7 @@ export function knowledgeMap(context) {
   let [map, chosen, byLabel, dwelling] = [null, "", false, null];
 
   async function fetchMap(labeler) {
-    const fetched = await api.get("/map", { labeler, wait: 0 });
+    const fetched = await api.get("/map", { labeler, question: context.question?.name, wait: 0 });
     if (fetched.item.length && fetched.computed_at !== maps.get(labeler)?.computed_at) {
       maps.set(labeler, fetched);
       labelers.paint(fetched, canvas.element.clientWidth / canvas.element.clientHeight);
@@ -108,7 +108,7 @@ export function knowledgeMap(context) {
       fill(
         tip,
         itemSummary(api, entry.item, context.status.columns, entry.meta),
-        labelLine(entry),
+        labelLine(entry, context.status.questions),
         knows,
       );
       tip.hidden = false;

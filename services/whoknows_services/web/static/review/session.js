@@ -8,11 +8,13 @@ const REFRESH_MS = 3000;
 // A page that nobody has touched for this long gives its items back to the other reviewers.
 const IDLE_MS = 300_000;
 
+const PATHS = { decision: "/review", reopening: "/review/reopen", removal: "/items/remove" };
+
 const idOf = (entry) => entry.item.id;
 const without = (entries, id) => entries.filter((entry) => idOf(entry) !== id);
 
 export class ReviewSession extends Sender {
-  /** Items as the API gives them. The first is on screen. One that was decided here has `chosen`. */
+  /** Items as the API gives them. The first is on screen. One decided here has `chosen`. */
   queue = [];
   /** What the reviewer has moved on from, so that going back can correct a slip. */
   past = [];
@@ -34,14 +36,26 @@ export class ReviewSession extends Sender {
   }
 
   /** `version` is that of the classes on screen. */
-  decide(label, version) {
+  decide(labels, version) {
     const [entry] = this.queue;
     const item = idOf(entry);
     const seen = entry.seen ?? entry.decisions.length;
-    this.outbox.add({ action: "decision", item, body: { item, label, seen, version } });
+    this.outbox.add({ action: "decision", item, body: { item, labels, seen, version } });
     if (!entry.chosen) this.total -= 1;
-    Object.assign(entry, { chosen: label, seen: seen + 1 });
+    Object.assign(entry, { chosen: labels, seen: seen + 1 });
     this.next();
+  }
+
+  /** Takes the item on screen out of review, by a "reopening" or a "removal". */
+  dismiss(action) {
+    const entry = this.queue.shift();
+    const item = idOf(entry);
+    const seen = action === "reopening" ? (entry.seen ?? entry.decisions.length) : undefined;
+    this.outbox.add({ action, item, body: { items: [item], seen } });
+    if (!entry.chosen) this.total -= 1;
+    this.past = without(this.past, item);
+    [this.state, this.#touchedAt] = ["loading", Date.now()];
+    this.changed();
   }
 
   /** An item that has not been decided comes round again, last. */
@@ -77,11 +91,12 @@ export class ReviewSession extends Sender {
 
   async #send(entry) {
     if (!this.outbox.holds(entry)) return this.outbox.remove(entry);
-    if (await this.deliver(entry, () => this.api.post("/review", entry.body))) return;
+    if (await this.deliver(entry, () => this.api.post(PATHS[entry.action], entry.body))) return;
     this.past = without(this.past, entry.item);
     // A correction of the refused decision has not seen what overtook it either.
     const { seen } = entry.body;
-    for (const other of this.outbox.entries.filter(({ item }) => item === entry.item)) {
+    const corrects = ({ item, action }) => item === entry.item && action !== "removal";
+    for (const other of this.outbox.entries.filter(corrects)) {
       this.outbox.change(other, { body: { ...other.body, seen } });
     }
     for (const other of this.queue.filter((other) => idOf(other) === entry.item)) other.seen = seen;

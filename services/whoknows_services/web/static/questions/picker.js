@@ -1,9 +1,10 @@
 // Choosing a class: by a number key, by a click, or among many by typing part of its name.
 
-import { fill, h, nameText } from "./dom.js";
-import { kbd } from "./widgets.js";
+import { fill, h, nameText } from "../common/dom.js";
+import { kbd } from "../common/widgets.js";
 
 const DIGITS = [..."1234567890"];
+const ARROWS = { ArrowLeft: "←", ArrowRight: "→" };
 // A word with more letters than this does not fit in half of a phone's width.
 const LONG_WORD = /[^\s_./:-]{13}/;
 
@@ -16,19 +17,28 @@ const plain = (text) =>
     .toLowerCase();
 
 export class Picker {
-  constructor({ classes, descriptions }, onPick) {
+  #marked = [];
+
+  /** An entry has a class's `name`, and perhaps a `description`, and a `title` and an `arrow` key. */
+  constructor(entries, onPick) {
+    const classes = entries.map(({ name, title = name }) => title);
     this.onPick = onPick;
-    this.descriptions = new Map(Object.entries(descriptions));
-    this.classes = classes.map((name) => ({ name, words: plain(name) }));
+    this.classes = entries.map((entry, at) => ({
+      ...entry,
+      title: classes[at],
+      words: plain(classes[at]),
+    }));
     this.many = classes.length > DIGITS.length;
     // The class "7" is on the key 7. Among many, digits are for typing if any name has one.
     const keypad = classes.every((name) => DIGITS.includes(name));
     if (keypad) this.keys = classes;
     else this.keys = this.many && classes.some((name) => /\d/.test(name)) ? [] : DIGITS;
 
-    const described = [...this.descriptions.values()].some(Boolean);
+    const described = entries.some(({ description }) => description);
     const brief = classes.length > 5 && !described && !classes.some((name) => LONG_WORD.test(name));
     this.list = h(`.options${this.many ? ".many" : !brief ? "" : keypad ? ".keypad" : ".brief"}`);
+    this.list.classList.toggle("described", described);
+    this.list.classList.toggle("sides", !this.many && "arrow" in entries[0]);
     this.filter = h("input.filter", {
       type: "search",
       placeholder: `Type to filter ${classes.length} classes`,
@@ -54,11 +64,22 @@ export class Picker {
     this.#draw();
   }
 
+  /** Shows these classes as chosen. */
+  mark(names) {
+    const changed = [...this.#marked, ...names];
+    this.#marked = names;
+    for (const name of changed) {
+      const at = this.matches.findIndex((entry) => entry.name === name);
+      if (at >= 0) this.list.children[at].ariaPressed = String(names.includes(name));
+    }
+  }
+
   /** Returns whether the key was used. */
   key(key) {
-    const name = this.matches[key === "Enter" ? this.active : this.keys.indexOf(key)];
-    if (name !== undefined) this.onPick(name);
+    const entry = this.matches[key === "Enter" ? this.active : this.keys.indexOf(key)];
+    if (entry) this.onPick(entry.name);
     else if (!this.many) return false;
+    else if (key === "Enter") return this.typing;
     else if (key === "ArrowDown")
       this.#activate(Math.min(this.active + 1, this.matches.length - 1));
     else if (key === "ArrowUp") this.#activate(Math.max(this.active - 1, 0));
@@ -76,15 +97,16 @@ export class Picker {
     const parts = typed.split(" ").slice(1);
     const having = (start) =>
       this.classes.filter(({ words }) => parts.every((part) => words.includes(start + part)));
-    const rank = ({ name, words }) =>
-      [name === this.filter.value, words === typed, words.startsWith(typed), true].indexOf(true);
+    const rank = ({ title, words }) =>
+      [title === this.filter.value, words === typed, words.startsWith(typed), true].indexOf(true);
     // The middle of a word counts only if no word begins so, as some scripts have no spaces.
-    this.matches = having(having(" ").length ? " " : "")
-      .sort((a, b) => rank(a) - rank(b))
-      .map(({ name }) => name);
-    const options = this.matches.map((name, at) =>
-      option(this.keys[at], nameText(name), this.descriptions.get(name), () => this.onPick(name)),
-    );
+    this.matches = having(having(" ").length ? " " : "").sort((a, b) => rank(a) - rank(b));
+    const options = this.matches.map(({ name, title, description, arrow }, at) => {
+      const element = option(this.keys[at], nameText(title), description, () => this.onPick(name));
+      element.ariaPressed = String(this.#marked.includes(name));
+      if (arrow) element.append(kbd(ARROWS[arrow]));
+      return element;
+    });
     fill(this.list, options.length ? options : h("p.muted", "No class has that in its name."));
     this.list.scrollTop = 0;
     this.#activate(typed && options.length ? 0 : -1);

@@ -3,7 +3,7 @@
 
 import { fill, h, userText } from "../common/dom.js";
 import { percent } from "../common/format.js";
-import { option } from "../common/picker.js";
+import { option } from "./picker.js";
 
 // With more classes than this, sliders are added one by one.
 const SLIDERS = 6;
@@ -22,14 +22,13 @@ function choice(title, choices, done, above = null) {
   };
 }
 
-function confidence({ label, classes }, done) {
-  const chance = 1 / classes.length;
+function confidence({ value, words, chance }, done) {
   const choices = ["A long shot", "Maybe", "Likely", "Almost sure"].map((name, at) => {
     // Even steps from chance to certainty, rounded to 5%.
     const share = Math.round(20 * (chance + ((1 - chance) * (at + 1)) / 5)) / 20;
     return [name, `Right about ${percent(share)} of the time`, { confidence: share }];
   });
-  return choice(["How likely is “", userText(label), "”?"], choices, done);
+  return choice(["How likely is “", userText(words(value)), "”?"], choices, done);
 }
 
 function difficulty(_, done) {
@@ -61,7 +60,7 @@ function comparison({ earlier }, done) {
   return choice("Compared with your last item?", choices, done, h(".earlier", earlier.summary()));
 }
 
-function probabilities({ label, classes }, done) {
+function probabilities({ value: label, words, classes }, done) {
   const others = classes.filter((name) => name !== label);
   const listed = classes.length > SLIDERS ? [] : others;
   // Weights by class. Null stands for all the classes that have no slider.
@@ -84,11 +83,16 @@ function probabilities({ label, classes }, done) {
       value,
       oninput,
     });
-    return h("label", userText(name ?? "Any other class"), input, h("output"));
+    return h(
+      "label",
+      userText(name === null ? "Any other class" : words(name)),
+      input,
+      h("output"),
+    );
   };
   const draw = () => {
     const onchange = ({ target }) => (weights.set(target.value, 20), draw());
-    const choices = unlisted().map((name) => h("option", { value: name }, name));
+    const choices = unlisted().map((name) => h("option", { value: name }, words(name)));
     const more = h(
       "select",
       { "aria-label": "Add a class", onchange },
@@ -111,10 +115,14 @@ function probabilities({ label, classes }, done) {
   };
 }
 
-export const DOUBT_PROMPTS = {
-  none: () => null,
-  confidence,
-  difficulty,
-  comparison,
-  probabilities,
-};
+/** Null where there is nothing to ask. What concerns the whole item is asked only once. */
+export function doubtPrompt(kind, about, done) {
+  const { asked, chance, classes } = about;
+  const prompts = {
+    confidence,
+    probabilities: classes ? probabilities : confidence,
+    difficulty: !asked && difficulty,
+    comparison: !asked && comparison,
+  };
+  return chance !== null && prompts[kind] ? prompts[kind](about, done) : null;
+}

@@ -1,0 +1,163 @@
+// All of a project's questions on one screen. Keys go to one of them, and move on as it is answered.
+
+import { fill, h } from "../common/dom.js";
+import { named } from "../common/json.js";
+import { button, kbd, toast } from "../common/widgets.js";
+import { doubtPrompt } from "./doubt.js";
+import { kindOf, wordsOf } from "./kinds.js";
+import { Note } from "./note.js";
+import { Question } from "./question.js";
+
+const MOVES = { ArrowUp: -1, ArrowDown: 1 };
+const GONE = "A class that you had chosen is gone. Look at your answer again.";
+
+/** A draft is an answer as the API takes it, with `answers` by question, and may lack any of them. */
+export class Form {
+  #active;
+  /** What was said of the whole item after a guess, such as its difficulty. */
+  #effort;
+  #byKey = false;
+
+  /**
+   * `onSend(draft)` gets a whole one. The options are `onChange(draft)`, the `panel` with the item,
+   * the project's kind of `doubt` with `earlier()` for a comparison, `note` to offer a comment and
+   * the flag, and for a reviewer `decides`, with the `title` of a lone question.
+   */
+  constructor(questions, onSend, options) {
+    Object.assign(this, { onSend, doubt: "none", several: questions.length > 1 }, options);
+    this.questions = questions.map((question) => new Question(question, this));
+    this.instant = !this.several && this.questions[0].widget.instant;
+    this.note &&= new Note(() => this.changed());
+    this.submit = button(null, () => this.#send(), ".primary");
+    this.foot = h("footer", this.submit);
+    const parts = this.questions.map(({ element }) => element);
+    const look = `section.card.form${this.several ? ".several" : ""}`;
+    this.element = h(look, { "aria-label": "Your answer" }, parts, this.note?.element, this.foot);
+    for (const question of this.questions) {
+      for (const type of ["focusin", "pointerdown"]) {
+        question.element.addEventListener(type, () => this.#activate(question));
+      }
+    }
+  }
+
+  get draft() {
+    const given = this.questions.filter(({ response }) => response);
+    const answers = Object.fromEntries(given.map((q) => [q.question.name, q.response]));
+    const guessed = given.some(({ response }) => !response.sure && response.value !== null);
+    return { answers, ...(guessed && this.#effort), ...this.note?.body };
+  }
+
+  /** Whether any question has a response. */
+  get begun() {
+    return this.questions.some(({ response }) => response);
+  }
+
+  get typing() {
+    return this.#active.typing || Boolean(this.note?.typing);
+  }
+
+  /** Starts on an item with these `fields`. */
+  load(fields, draft = {}) {
+    const { answers, difficulty, harder_than, easier_than } = draft;
+    const said = difficulty ?? harder_than ?? easier_than;
+    this.#effort = said === undefined ? undefined : { difficulty, harder_than, easier_than };
+    const whole = this.questions.map((q) => q.load(named(answers, q.question.name), fields));
+    if (whole.includes(false) && !this.decides) toast(GONE, "bad");
+    this.note?.load(draft);
+    this.#drawFoot();
+    this.#activate(this.questions[0]);
+    if (!this.instant || this.note?.typing) this.#active.focus();
+  }
+
+  /** Returns whether the key was used. */
+  key(key) {
+    this.#byKey = true;
+    try {
+      return this.#formKey(key) || this.#active.key(key) || Boolean(this.panel?.scroll(key));
+    } finally {
+      this.#byKey = false;
+    }
+  }
+
+  #formKey(key) {
+    const free = !this.typing;
+    const next = this.questions[this.questions.indexOf(this.#active) + named(MOVES, key)];
+    if (key === "Send" || (key === "Enter" && this.note?.broken && (free || this.note.typing)))
+      this.#send();
+    else if (key === "Enter" && this.note?.typing) this.#active.focus();
+    else if (key === "Escape" && document.activeElement.matches(".keyed"))
+      this.#active.element.focus();
+    else if (free && key === ".") this.panel.playOrZoom();
+    else if (free && this.note && key === "/") this.note.write();
+    else if (free && this.note && key === "!") this.note.toggleFlag();
+    else if (free && this.several && Object.hasOwn(MOVES, key)) this.#moveTo(next ?? this.#active);
+    else return false;
+    return true;
+  }
+
+  changed() {
+    this.#drawFoot();
+    this.onChange?.(this.draft);
+  }
+
+  /** A question is done with. Enter passes over those that have a response, and a value does not. */
+  settled(question, byEnter) {
+    if (this.instant) return (!byEnter || question.response?.value != null) && this.#send();
+    if (byEnter && !question.response && question.question.required) return question.complain();
+    const later = this.questions.slice(this.questions.indexOf(question) + 1);
+    const next = later.find(({ response }) => !(byEnter && response));
+    // A click never sends several answers unasked, and never calls up a phone's keyboard.
+    if (!this.#byKey) this.#activate(next ?? question);
+    else if (next) this.#moveTo(next);
+    else this.#send();
+  }
+
+  /** The prompt that follows a guess, if one does. `done` gets what belongs to the response. */
+  askDoubt({ question, fields }, value, done) {
+    const about = {
+      value,
+      words: (value) => wordsOf(question, value, fields),
+      classes: question.kind === "choice" && question.classes,
+      chance: kindOf(question).chance(question),
+      asked: this.several && Boolean(this.#effort),
+      earlier: this.earlier?.(),
+    };
+    return doubtPrompt(this.doubt, about, ({ confidence, probabilities, ...effort }) => {
+      this.#effort = effort;
+      done({ confidence, probabilities });
+    });
+  }
+
+  #send() {
+    const { draft } = this;
+    const lacking = this.questions.filter((q) => q.question.required && !q.response);
+    const missing = draft.broken
+      ? []
+      : this.begun || lacking.length
+        ? lacking
+        : [this.questions[0]];
+    for (const question of missing) question.complain();
+    if (missing.length) return this.#moveTo(missing[0]);
+    const judged = Object.values(draft.answers).some(({ value }) => value !== null);
+    if (!judged || (this.panel?.confirmLoaded() ?? true)) this.onSend(draft);
+  }
+
+  #activate(question) {
+    this.#active?.element.classList.remove("active");
+    this.#active = question;
+    question.element.classList.add("active");
+  }
+
+  #moveTo(question) {
+    this.#activate(question);
+    question.focus();
+    question.element.scrollIntoView({ block: "nearest" });
+  }
+
+  #drawFoot() {
+    const broken = this.note?.broken;
+    this.foot.hidden = this.instant && !broken && !this.decides;
+    this.submit.hidden = this.instant && !broken && !this.begun;
+    fill(this.submit, broken ? "Send as broken" : this.decides ? "Decide" : "Send", kbd("Enter"));
+  }
+}

@@ -1,0 +1,56 @@
+// Deciding an item: why it needs that, what is proposed, and the form that takes the decision.
+
+import { h, userText } from "../common/dom.js";
+import { plural } from "../common/format.js";
+import { named } from "../common/json.js";
+import { badge } from "../common/widgets.js";
+import { Form } from "../questions/form.js";
+import { hasConsensus, isLoneChoice, valuesOf } from "../questions/kinds.js";
+
+const standing = (answers) => answers.filter(({ undone, excluded }) => !undone && !excluded);
+
+/** `decide` gets the values by question. */
+export function decisionForm(questions, decide, options) {
+  const title = isLoneChoice(questions) ? "Decide its class" : undefined;
+  const send = ({ answers }) => decide(valuesOf(answers));
+  return new Form(questions, send, { ...options, decides: true, title });
+}
+
+/** The consensus as a draft. A text has none, so where one is required the latest stands in. */
+export function proposal({ labels, answers }, questions) {
+  const written = ({ name }) =>
+    standing(answers)
+      .map((answer) => named(answer.answers, name)?.value)
+      .findLast(Boolean);
+  const value = (question) =>
+    named(labels, question.name)?.value ??
+    (question.required && !hasConsensus(question) ? written(question) : undefined);
+  return { answers: Object.fromEntries(questions.map((q) => [q.name, { value: value(q) }])) };
+}
+
+/** Why the item is in review. */
+export function reason({ answers, label, labels }, questions) {
+  const flags = standing(answers).filter(({ broken }) => broken).length;
+  if (flags) {
+    const ways = "Decide it all the same, or reopen it for labelers if nothing is wrong.";
+    return h(
+      "p.callout.bad",
+      h("strong", `${plural(flags, "labeler")} flagged it as broken. `),
+      ways,
+    );
+  }
+  if (!isLoneChoice(questions)) {
+    const doubted = questions.filter(({ name }) => named(labels, name)?.state === "review");
+    const mark = ({ name }) => badge([userText(name), " is in doubt"], "unsure");
+    return doubted.length > 0 && h(".row", doubted.map(mark));
+  }
+  const said = standing(answers).flatMap((answer) => (answer.sure ? [answer.label] : []));
+  if (said.length === 1 && label !== null && label !== said[0]) {
+    const overruled = ["The learner overruled the only answer, ", name(said[0])];
+    return h("p.callout.unsure", overruled, ", with ", name(label), ".");
+  }
+  const text = !said.length ? "nobody was sure" : new Set(said).size > 1 ? "disputed" : "in doubt";
+  return h(".row", badge(text, "unsure"));
+}
+
+const name = (text) => h("strong", userText(text));
