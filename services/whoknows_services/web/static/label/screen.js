@@ -20,6 +20,7 @@ import { Session } from "./session.js";
 
 const STAY = "Keep this page open, and it goes on by itself.";
 const SKIP_NOTE = "Skip means “not now”: it says nothing about what you know.";
+const KEYS_NOTE = "Enter goes on, and ↑ ↓ go to any question.";
 const PAUSES = {
   loading: ["clock", "One moment", "The next item is on its way."],
   learning: ["clock", "Choosing your next items", `This takes a few seconds. ${STAY}`],
@@ -46,8 +47,9 @@ export function openScreen(api, me) {
     button([icon("undo"), "Undo", moves.back()], () => session.undo(), ".quiet", REPEATS);
   const [undoHere, undoThere] = [undo(), undo()];
   const skip = button([icon("skip"), "Skip", moves.onward()], () => session.skip(), ".quiet");
-  const difference = h("p.aside", me.quota ? CHECK_NOTE : SKIP_NOTE);
-  const side = h(".side", slot, h(".actions", undoHere, last, skip), difference);
+  const usual = me.questions.length > 1 ? h("p.aside.keys", KEYS_NOTE) : h("p.aside", SKIP_NOTE);
+  const aside = me.quota ? h("p.aside", CHECK_NOTE) : usual;
+  const side = h(".side", slot, h(".actions", undoHere, last, skip), aside);
   const screen = h(".screen", panel.element, side, guide);
   const idle = h(".idle", pause, undoThere);
   const fieldsOf = (item) => blindFields(item, me.questions);

@@ -29,10 +29,10 @@ export class Form {
     this.instant = !this.several && this.questions[0].widget.instant;
     this.note &&= new Note(() => this.changed());
     this.submit = button(null, () => this.#send(), ".primary");
-    this.foot = h("footer", this.submit);
+    this.foot = h("footer", this.note?.element, this.submit);
     const parts = this.questions.map(({ element }) => element);
     const look = `section.card.form${this.several ? ".several" : ""}`;
-    this.element = h(look, { "aria-label": "Your answer" }, parts, this.note?.element, this.foot);
+    this.element = h(look, { "aria-label": "Your answer" }, parts, this.foot);
     for (const question of this.questions) {
       for (const type of ["focusin", "pointerdown"]) {
         question.element.addEventListener(type, () => this.#activate(question));
@@ -66,6 +66,7 @@ export class Form {
     this.note?.load(draft);
     this.#drawFoot();
     this.#activate(this.questions[0]);
+    if (this.several) this.element.scrollTop = 0;
     if (!this.instant || this.note?.typing) this.#active.focus();
   }
 
@@ -156,8 +157,8 @@ export class Form {
 
   #drawFoot() {
     const broken = this.note?.broken;
-    this.foot.hidden = this.instant && !broken && !this.decides;
     this.submit.hidden = this.instant && !broken && !this.begun;
-    fill(this.submit, broken ? "Send as broken" : this.decides ? "Decide" : "Send", kbd("Enter"));
+    const key = kbd(this.several && !broken && !this.decides ? "Ctrl Enter" : "Enter");
+    fill(this.submit, broken ? "Send as broken" : this.decides ? "Decide" : "Send", key);
   }
 }

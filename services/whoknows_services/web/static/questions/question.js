@@ -16,7 +16,12 @@ export class Question {
   /** The guess's `confidence` or `probabilities`, once they have been asked for. */
   #doubt;
   #title = h("h2", { "aria-live": "polite" });
-  #back = button(["Back", kbd("Esc")], () => this.#stepBack(), ".quiet.small");
+  #back = button(
+    [icon("undo"), h("span", "Back"), kbd("Esc")],
+    () => this.#stepBack(),
+    ".quiet.small.back",
+    { "aria-label": "Back" },
+  );
   #clear = button("Clear", () => this.#wipe(), ".quiet.small");
   #body = h(".choices");
   #unsure = h(".doubt");
@@ -30,7 +35,11 @@ export class Question {
     this.widget = this.kind.widget(question, change, () => this.#settle());
     const optional = !question.required && h("small", "Optional");
     const header = h("header", this.#title, optional, this.#clear, this.#back);
-    const group = { role: "group", "aria-label": question.name, tabindex: -1 };
+    const group = {
+      role: "group",
+      "aria-label": question.description || question.name,
+      tabindex: -1,
+    };
     this.element = h(
       ".question",
       group,
@@ -152,9 +161,11 @@ export class Question {
     if (step === this.#drawn) return;
     this.#drawn = this.element.dataset.step = step;
     this.#back.hidden = step === "sure";
-    const asked = description || several ? userText(description || name) : title;
-    const guess =
-      description || several ? [asked, h("small", "Any guess?")] : "No problem. Any guess?";
+    // A project that was given only classes has a question whose name says nothing.
+    const nameless = !description && !several && name === "label";
+    const own = userText(description || name);
+    const asked = nameless ? title : [own, !description && !several && h("small", title)];
+    const guess = nameless ? "No problem. Any guess?" : [own, h("small", "Any guess?")];
     const [heading, body, escape, note] = {
       sure: [asked, this.widget.element, "I don’t know", WELCOME],
       guess: [guess, this.widget.element, "No idea", CHECKED],

@@ -34,7 +34,7 @@ class Keys {
 class Slider {
   #problem = h("small.problem", { role: "alert" });
 
-  constructor({ name, scale: [min, max] }, change) {
+  constructor({ name, description, scale: [min, max] }, change) {
     const range = `Give a whole number from ${count(min)} to ${count(max)}.`;
     const typed = () => {
       const value = this.field.value && this.field.validity.valid ? +this.field.value : undefined;
@@ -46,7 +46,7 @@ class Slider {
       fill(this.#problem, !this.field.validity.valid && range),
       this.field.validity.valid
     );
-    const label = { min, max, "aria-label": name };
+    const label = { min, max, "aria-label": description || name };
     this.field = h("input.keyed", {
       type: "number",
       ...label,

@@ -15,8 +15,8 @@ export const textField = (label, change) =>
   });
 
 class Widget {
-  constructor({ name }, change) {
-    this.element = textField(name, change);
+  constructor({ name, description }, change) {
+    this.element = textField(description || name, change);
   }
 
   get typing() {
