@@ -17,11 +17,14 @@ from tempfile import TemporaryDirectory
 import httpx
 from benchmarks.label_studio import label_studio
 
+from whoknows.domain.item_schema import ItemSchema
 from whoknows.domain.items import Item
+from whoknows.domain.questions import Questions
 from whoknows.formats import (
     TOOL_EXPORTS,
     ForeignAnswer,
     ItemRecord,
+    Label,
     Ledger,
     Results,
     read,
@@ -65,16 +68,16 @@ def simulated_project(count: int = 60) -> list[ItemRecord]:
         item = Item(f"m{at}", f'Message {at}: "größe", 尺寸\nsecond line')
         if at % 10 == 0:
             known = Item(item.id, item.text, label=label)
-            records.append(ItemRecord(known, label, 1.0, "given", []))
+            records.append(ItemRecord(known, [Label(label, 1.0, "given")], []))
         elif at % 10 == 1:
-            records.append(ItemRecord(item, label, 0.6, "model", []))
+            records.append(ItemRecord(item, [Label(label, 0.6, "model")], []))
         else:
             labels = [label, label, rng.choice([label, label, *CLASSES, None])]
             answers = [
                 ForeignAnswer(item.id, who, said, sure=said is not None, seconds=2.0)
                 for who, said in zip(rng.sample(LABELERS[:-1], 3), labels, strict=True)
             ]
-            records.append(ItemRecord(item, label, 0.9, "crowd", answers))
+            records.append(ItemRecord(item, [Label(label, 0.9, "crowd")], answers))
     return records
 
 
@@ -88,7 +91,7 @@ def check_peers(venv: Path, files: dict[str, Path], records: list[ItemRecord]) -
     command = [venv / "bin/python", "-c", IN_PEERS, *tables]
     results = json.loads(subprocess.check_output(command))
     labels = sum(answer.label is not None for record in records for answer in record.answers)
-    majority = {record.item.id: record.label for record in records if record.answers}
+    majority = {record.item.id: record.labels[0].value for record in records if record.answers}
     for tool, (version, loaded, consensus) in results.items():
         expect(f"{tool}'s answers", loaded, labels)
         expect(f"{tool}'s consensus", consensus, majority)
@@ -101,7 +104,7 @@ def check_label_studio(client: httpx.Client, tasks: Path, records: list[ItemReco
     reply = client.post(f"{project}/import", files={"file": (tasks.name, tasks.read_bytes())})
     expect(f"the import's status ({reply.text:.300})", reply.status_code, 201)
     given = [answer for record in records for answer in record.answers]
-    known = sum(record.source == "given" for record in records)
+    known = sum(record.labels[0].source == "given" for record in records)
     counts = [reply.json()[f"{kind}_count"] for kind in ("task", "annotation", "prediction")]
     expect(
         "Label Studio's counts", counts, [len(records), len(given) + known, len(records) - known]
@@ -137,7 +140,19 @@ def main() -> None:
     with TemporaryDirectory() as scratch:
         files = {name: Path(scratch, f"{name}.{kind}") for name, (_, kind) in TOOL_EXPORTS.items()}
         for name, path in files.items():
-            path.write_bytes(b"".join(write_for_tool(name, Results(LABELERS, (), records))))
+            path.write_bytes(
+                b"".join(
+                    write_for_tool(
+                        name,
+                        Results(
+                            Questions.of_classes(CLASSES),
+                            ItemSchema(shown=["text"]),
+                            LABELERS,
+                            records,
+                        ),
+                    )
+                )
+            )
         check_peers(arguments.peers, files, records)
         with label_studio(arguments.label_studio, Path(scratch)) as client:
             check_label_studio(client, files["label-studio"], records)

@@ -56,18 +56,18 @@ def test_an_interrupted_restore_says_that_it_may_go_on(tmp_path):
 def test_a_refusal_names_its_flag_and_the_flag_settles_it(service, operator, tmp_path):
     project = operator.create_project("pairs", ["yes", "no"])
     (file := tmp_path / "a.csv").write_text(
-        "id,premise,claim\n1,the cat sat on the mat,there is a cat in here\n2,,\n"
+        "id,chosen,rejected\n1,the cat sat on the mat,there is a cat in here\n2,,\n"
     )
 
     def run(*flags):
         return cli("import", project.id, file, *flags, service=service)
 
-    assert "with --text. The columns are 'id', 'premise', 'claim'" in run().stderr
-    assert "--id is given 2 times" in run("--id", "id", "--id", "claim").stderr
-    done = run("--text", "premise", "--text", "claim")
+    assert "with --field. The columns are 'id', 'chosen', 'rejected'" in run().stderr
+    assert "--id is given 2 times" in run("--id", "id", "--id", "rejected").stderr
+    done = run("--text", "chosen", "--text", "rejected")
     assert "1 item left out: there is nothing to show (row 3).\nAdded 1 items." in done.stdout
-    assert exported(project)[0]["text"].startswith("premise: the cat sat on the mat\n\nclaim: ")
-    assert "other text and new meta, not updated" in run("--text", "claim").stdout
+    assert exported(project)[0]["text"].startswith("chosen: the cat sat on the mat\n\nrejected")
+    assert "other text and new meta, not updated" in run("--text", "rejected").stdout
 
 
 def test_parquet_exports_load_exactly(service, operator, tmp_path):

@@ -26,8 +26,11 @@ def stored(tmp_path_factory):
 
 @pytest.fixture(scope="session")
 def reading(stored):
-    def open_reading(content, name="data.csv", expect_answers=False, **options):
-        return read(stored(content), name, ReadOptions(**options), expect_answers=expect_answers)
+    def open_reading(content, name="data.csv", **options):
+        more = {
+            n: options.pop(n) for n in ("expect_answers", "questions", "fields") if n in options
+        }
+        return read(stored(content), name, ReadOptions(**options), **more)
 
     return open_reading
 

@@ -10,12 +10,15 @@ from contextlib import suppress
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from tests.formats.questions import ALL, QUALITY, TAGS
 
 from whoknows import formats
+from whoknows.domain.item_schema import ItemSchema
 from whoknows.domain.items import Item
+from whoknows.domain.questions import Questions
 from whoknows.domain.validation import check_item
 from whoknows.errors import InvalidInput, TooLarge
-from whoknows.formats import ForeignAnswer, ItemRecord, Ledger, Table
+from whoknows.formats import ForeignAnswer, ItemRecord, Label, Ledger, Table
 
 # Raise it for a longer search.
 EXAMPLES = int(os.environ.get("FUZZ_EXAMPLES", 20))
@@ -48,8 +51,9 @@ def good(zipped, png):
     when = "2020-01-02T03:04:05.000+00:00"
     doubts = (0.5, {"cat": 0.6, "dog": 0.4}, 0.2, "b", None, 2.5, when, "shared", False, False)
     answers = [(id, who, "cat", False, "accepted", *doubts) for id in "ab" for who in "xy"]
+    schema = ItemSchema("features", ["size"], ["text"], ["note"])
     tables = {
-        "labels": Table(formats.labels_columns(["text"], ["size"], ["note"]), [labels]),
+        "labels": Table(formats.labels_columns(schema), [labels]),
         "answers": Table(formats.ANSWERS_COLUMNS, [answers]),
     }
     files = {
@@ -58,10 +62,13 @@ def good(zipped, png):
         for format in formats.WRITERS
     }
     said = [ForeignAnswer("a", "x", "cat", seconds=2.0), ForeignAnswer("a", "y", "dog")]
-    records = [ItemRecord(Item(id, "a kitten", [1.5]), "cat", 0.9, "crowd", said) for id in "ab"]
-    for name, (_, kind) in formats.TOOL_EXPORTS.items():
-        chunks = formats.write_for_tool(name, formats.Results(["x", "y"], ["size"], records))
-        files[f"{name}.{kind}"] = b"".join(chunks)
+    records = [
+        ItemRecord(Item(id, "a kitten", [1.5]), [Label("cat", 0.9, "crowd")], said) for id in "ab"
+    ]
+    results = formats.Results(Questions.of_classes(["cat", "dog"]), schema, ["x", "y"], records)
+    for name, (function, kind) in formats.TOOL_EXPORTS.items():
+        if function.endswith(":write"):
+            files[f"{name}.{kind}"] = b"".join(formats.write_for_tool(name, results))
     prodigy = {"text": "a", "_input_hash": 1, "accept": ["cat"], "answer": "accept"}
     doccano = b'{"id": 1, "text": "a", "label": ["cat"], "Comments": []}\n'
     flat = (
@@ -71,6 +78,8 @@ def good(zipped, png):
         "table.csv": b"Title\n\nid;size;colour;label\n1;1,5;red;cat\n2;1.000,5;;dog\n3;NA;blue;\n",
         "items.jsonl": b'{"id": 1, "features": [1, 2], "label": "a", "gold": true, "meta": {}}\n'
         * 2,
+        "spread.csv": b"item,labeler,question,label\n1,a,tags,ui|api\n1,b,tags,[]\n",
+        "asked.csv": b"prompt,response_a,response_b,topic,tags,quality,topic_gold\na,c,d,,ui,4,bug",
         "lines.txt": b"a kitten\na puppy\n",
         "flat.csv": flat,
         "mturk.csv": b"HITId,WorkerId,Input.text,Answer.a.x,Answer.a.y,Answer.taskAnswers,Reject\n"
@@ -89,12 +98,14 @@ def good(zipped, png):
 
 
 def test_a_damaged_file_is_read_or_refused(good, reading, zipped):
-    def read_through(content, name):
-        read = reading(content, name)
+    def read_through(content, name, questions=None):
+        read = reading(content, name, questions=questions)
         read.layout.model_dump_json()
         for _, item in read.items(Ledger()):
             check_item(item)
-        return [*read.items(Ledger()), *read.answers(Ledger())]
+        return [*read.items(Ledger()), *read.answers(Ledger()), *read.predictions(Ledger())]
+
+    asked = [None, None, ALL, Questions([TAGS]), Questions([QUALITY])]
 
     @settings(max_examples=EXAMPLES)
     @given(st.randoms(use_true_random=True))
@@ -109,7 +120,7 @@ def test_a_damaged_file_is_read_or_refused(good, reading, zipped):
         else:
             content = damaged(content, random)
         with suppress(InvalidInput, TooLarge):
-            read_through(content, name)
+            read_through(content, name, random.choice(asked))
 
     for name, content in good.items():
         assert read_through(content, name)

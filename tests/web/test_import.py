@@ -38,7 +38,7 @@ def tallies(page):
 def test_each_question_has_a_menu(service, project, visit):
     book = openpyxl.Workbook()
     for sheet in (book.active, book.create_sheet("June")):
-        sheet.append(["id", "premise", "claim", "label"])
+        sheet.append(["id", "chosen", "rejected", "label"])
         sheet.append([1, "the cat sat on the mat", "there is a cat in here", MARKUP])
         sheet.append([2, None, None, "cat"])
     book.save(file := io.BytesIO())
@@ -48,7 +48,7 @@ def test_each_question_has_a_menu(service, project, visit):
     expect(page.locator(".card > .callout.bad")).to_contain_text("Name one with “Sheet or table”.")
     page.get_by_role("combobox", name="Sheet or table").select_option("June")
     click(page, "Go on")
-    for name in ("premise", "claim"):
+    for name in ("chosen", "rejected"):
         page.get_by_role("checkbox", name=name).check()
     assert_usable(page)
     click(page, "Go on")

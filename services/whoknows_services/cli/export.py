@@ -38,8 +38,8 @@ def export(
     format: Annotated[
         str | None,
         typer.Option(
-            help="csv, jsonl, parquet, xlsx, label-studio, crowd-kit or cleanlab. "
-            "Default: by the ending of --out, or else csv."
+            help="csv, jsonl, parquet, xlsx, label-studio, label-studio-config, argilla, "
+            "argilla-settings, crowd-kit or cleanlab. Default: by the ending of --out, or else csv."
         ),
     ] = None,
     url: Url = DEFAULT_URL,

@@ -32,10 +32,12 @@ def import_file(
     file: Annotated[Path, typer.Argument(help="A table, another tool's export, or a folder.")],
     id: reading.Column = None,
     text: reading.Texts = None,
+    field: reading.Fields = None,
     image: reading.Column = None,
     audio: reading.Column = None,
     label: reading.Column = None,
     gold: reading.Column = None,
+    question: reading.Questions = None,
     labeler: reading.Column = None,
     wide: reading.Wide = None,
     prediction: reading.Prediction = None,
@@ -97,6 +99,8 @@ def import_file(
 
 
 def _report(job: "Import") -> None:
+    from whoknows.formats.names import listed
+
     if job.layout is not None:
         if job.dry_run:
             typer.echo(f"Read as {job.layout.format}:")
@@ -108,9 +112,8 @@ def _report(job: "Import") -> None:
         known = [column.name for column in job.layout.columns if column.role == "label"]
         # The reader of a labels export has a note of its own on which labels count.
         if known and "labels export" not in job.layout.format:
-            typer.echo(
-                f"Rows with a value in {known[0]!r} count as labelled; --keep sets that aside."
-            )
+            where = listed(known, 5)
+            typer.echo(f"Rows with a value in {where} count as labelled; --keep sets that aside.")
     for tally in job.tallies:
         if tally.reason or (tally.unit != "items" and tally.fate == "existing"):
             typer.echo(plain(tally.sentence()))

@@ -18,12 +18,17 @@ def _columns(flag: str, help: str) -> Any:
 
 Column = Annotated[str | None, typer.Option(metavar="COLUMN", help="The column with this role.")]
 Texts = Annotated[list[str] | None, _columns("--text", "A column of text. Repeat it for several.")]
+Fields = Annotated[list[str] | None, _columns("--field", "A column to show under its name.")]
+Questions = Annotated[
+    list[str] | None,
+    typer.Option("--question", metavar="NAME", help="A question to read, if not all of them."),
+]
 Wide = Annotated[list[str] | None, _columns("--wide", "A column of one labeler's answers.")]
 Features = Annotated[list[str] | None, _columns("--feature", "A column that the learner reads.")]
 Keep = Annotated[list[str] | None, _columns("--keep", "A column to carry along, and not to use.")]
 Categories = Annotated[list[str] | None, _columns("--category", "A feature that holds codes.")]
 Classes = Annotated[list[str] | None, typer.Option("--class", help="A class. Repeat it for each.")]
-Prediction = Annotated[str | None, _columns("--prediction", "A column of a model's labels.")]
+Prediction = Annotated[list[str] | None, _columns("--prediction", "A column of a model's labels.")]
 Confidence = Annotated[str | None, _columns("--confidence", "That model's confidence, 0 to 1.")]
 Model = Annotated[str | None, typer.Option(help="That model's name, if not its column's.")]
 Format = Annotated[str | None, typer.Option(help="Where the file's name misleads.")]

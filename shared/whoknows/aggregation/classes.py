@@ -8,7 +8,7 @@ from unicodedata import normalize
 from whoknows.aggregation.collected import Collected
 from whoknows.domain import limits
 from whoknows.errors import InvalidInput, TooLarge
-from whoknows.formats.columns.labels import class_speller, joins_classes
+from whoknows.formats.columns.labels import class_speller, joined_classes
 from whoknows.formats.names import listed
 from whoknows.learning.arrays import NONE
 
@@ -57,7 +57,7 @@ def _occurring(plain: dict[str, str]) -> list[str]:
             f"Make them the same, or {_ADVICE}."
         )
     folded = set(loose.values())
-    if joined := [name for name in classes if joins_classes(name, folded)]:
+    if joined := [name for name in classes if joined_classes(name, folded)]:
         raise InvalidInput(
             f"The labels {listed(joined, 3)} seem to name several classes each. "
             f"To leave such answers out, or to have these as classes, {_ADVICE}."

@@ -15,7 +15,7 @@ from whoknows.formats.reading import NOTHING_TO_SHOW, REPEATED, shows_nothing
 from whoknows.store import pool, staging
 from whoknows.store.staging import Edit
 
-_SHOWN = ("text", "features", "image", "audio")
+_SHOWN = ("text", "fields", "features", "image", "audio")
 # These say where a row or a file stood, which changes while the item stays the same.
 _POSITIONS = ("index", "Unnamed: 0", "file", "folder")
 _COPY = "it shows the same as an item already there, but its other columns differ"
@@ -88,6 +88,10 @@ class ItemMerge:
     def _changed(self, number: int, index: int, earlier: Item, item: Item) -> bool:
         """A file adds to an item or replaces what it has. A blank takes nothing away."""
         given = {f: value for f in (*_SHOWN, "label", "gold") if (value := getattr(item, f))}
+        if item.fields and earlier.fields:
+            given["fields"] = earlier.fields | item.fields
+        if item.label and earlier.label:
+            given["label"] = self._known(earlier.label, item.label)
         meta = earlier.meta or {}
         news = {k: v for k, v in (item.meta or {}).items() if not _alike(meta.get(k), v)}
         merged = replace(earlier, **given, meta=meta | news or None)
@@ -105,6 +109,11 @@ class ItemMerge:
         elif any(field in _SHOWN and getattr(earlier, field) for field in fields):
             self.unlike.add(item.id)
         return True
+
+    def _known(self, earlier: str, later: str) -> str:
+        questions = self._adding.state.questions
+        pairs = zip(questions.unpack(earlier), questions.unpack(later), strict=True)
+        return questions.pack([old if new is None else new for old, new in pairs])
 
     def _renumbered(
         self, batch: Batch, stored: dict[str, tuple[int, Item]]

@@ -1,6 +1,8 @@
 """Files in and out: items, answers and results, in common formats and as other tools have them."""
 
 from whoknows.formats.codecs.archive import pack_folder
+from whoknows.formats.export_columns import ANSWERS_COLUMNS, answers_columns, labels_columns
+from whoknows.formats.kinds import find_questions
 from whoknows.formats.ledger import Ledger, Tally
 from whoknows.formats.options import ReadOptions
 from whoknows.formats.readers import read, read_labelled
@@ -8,14 +10,14 @@ from whoknows.formats.reading import (
     ColumnRole,
     ForeignAnswer,
     ForeignPrediction,
+    ForeignResponse,
     Layout,
     OpenOption,
     Reading,
     Unclear,
 )
-from whoknows.formats.table import Column, ItemRecord, Results, Table
+from whoknows.formats.table import Column, ItemRecord, Label, Results, Table
 from whoknows.formats.tools import TOOL_EXPORTS, write_for_tool
-from whoknows.formats.tools.own import ANSWERS_COLUMNS, labels_columns
 from whoknows.formats.writers import MEDIA_TYPES, WRITERS, write
 
 __all__ = [
@@ -27,7 +29,9 @@ __all__ = [
     "ColumnRole",
     "ForeignAnswer",
     "ForeignPrediction",
+    "ForeignResponse",
     "ItemRecord",
+    "Label",
     "Layout",
     "Ledger",
     "OpenOption",
@@ -37,6 +41,8 @@ __all__ = [
     "Table",
     "Tally",
     "Unclear",
+    "answers_columns",
+    "find_questions",
     "labels_columns",
     "pack_folder",
     "read",

@@ -11,6 +11,32 @@ TEXT: Final = (
     *("utterance", "document", "question", "query", "prompt", "reviewtext", "tweettext"),
     "inputtext",
 )
+WHOLE_TEXT: Final = ("text", "sentence", "message", "review", "comment")
+"""Under these names a column is the whole item, and the columns beside it stay private."""
+FIELD: Final = (
+    *("prompt", "instruction", "input", "context", "passage", "question", "query"),
+    *("premise", "hypothesis", "claim"),
+)
+"""Parts of a task, which may be short, recur or be blank."""
+COMPARED: Final = (
+    *("response", "answer", "completion", "output", "reply", "summary", "translation"),
+    *("text", "sentence", "candidate", "option"),
+)
+"""What comes in pairs, as in `response_a` and `response_b`."""
+NO_FIELD: Final = frozenset(
+    (
+        *("label", "labels", "class", "category", "categories", "tags", "topic", "gold", "truth"),
+        *("correct", "expected", "target", "reference", "solution", "resolution", "outcome"),
+        *("chosen", "rejected", "preferred", "winner", "loser", "best", "worst", "verdict"),
+        *("prediction", "predicted", "judgment", "judgement", "evaluation", "critique"),
+        *("note", "notes", "comment", "comments", "remark", "remarks", "reason", "reasons"),
+        *("reasoning", "rationale", "explanation", "justification", "internal", "private"),
+        *("id", "date", "time", "url", "link", "address", "name", "author", "agent", "license"),
+    )
+)
+"""A column with one of these words in its name may give the answer away, or is about the item."""
+QUESTION: Final = ("question", "questionname", "aspect", "criterion", "dimension")
+RATING: Final = ("rating", "score", "stars")
 ANSWERED: Final = ("item", "task", "itemid", "taskid", "unitid", "id", "questionid", "example")
 """What a table of answers calls its item."""
 OWN_ID: Final = tuple(

@@ -21,6 +21,9 @@ class ReadOptions(BaseModel):
     text: Annotated[list[str], BeforeValidator(_as_list)] = Field(
         default=[], description="The column of texts. Several are shown one below the other."
     )
+    field: Annotated[list[str], BeforeValidator(_as_list)] = Field(
+        default=[], description="The columns that are shown under their names, in this order."
+    )
     image: str | None = Field(
         default=None, description="The column of image addresses, or of file names in a ZIP."
     )
@@ -29,6 +32,11 @@ class ReadOptions(BaseModel):
     gold: str | None = Field(
         default=None, description="The column that marks gold items, by their class or by yes."
     )
+    question: Annotated[list[str], BeforeValidator(_as_list)] = Field(
+        default=[],
+        description="The questions to read, if not all. With one, the columns of labels, answers "
+        "and predictions speak of it, whatever their names.",
+    )
     labeler: str | None = Field(default=None, description="The column of who gave each answer.")
     wide: list[str] = Field(
         default=[], description="The columns that each hold one labeler's answers."
@@ -36,7 +44,9 @@ class ReadOptions(BaseModel):
     labeler_prefix: str = Field(
         default="", description="Put before each labeler's name, to tell two sources' users apart."
     )
-    prediction: str | None = Field(default=None, description="The column of a model's labels.")
+    prediction: Annotated[list[str], BeforeValidator(_as_list)] = Field(
+        default=[], description="The column of a model's labels, or one for each question."
+    )
     confidence: str | None = Field(
         default=None, description="The column of that model's confidence, from 0 to 1."
     )

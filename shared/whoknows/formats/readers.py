@@ -1,14 +1,16 @@
 """Reading a file: as a known tool's, else as a table that fits one reading, else not at all."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from hashlib import sha256
 from pathlib import Path
 from typing import Final
 
 from whoknows.domain.items import Item
 from whoknows.domain.limits import FILE_BYTES, UNPACKED_BYTES
+from whoknows.domain.questions import Questions
 from whoknows.errors import InvalidInput, TooLarge
 from whoknows.formats import names
+from whoknows.formats.asked import Asked
 from whoknows.formats.codecs import read_sheet
 from whoknows.formats.columns.roles import Roles
 from whoknows.formats.columns.tables import read_table
@@ -38,18 +40,32 @@ def read(
     *,
     former_classes: Mapping[str, str] = {},
     expect_answers: bool = False,
+    questions: Questions | None = None,
+    fields: Sequence[str] | None = None,
 ) -> Reading:
     """Recognise the file at `path`, which the user knows as `filename`.
 
-    `save_image` stores an image that has been checked, and returns its name.
+    `save_image` stores an image that has been checked, and returns its name. Without `questions`
+    the file is read for one choice. `fields` are those of the items that a project already has.
     """
     if not path.is_file():
         raise InvalidInput(f"There is no file {filename}.")
     if (size := path.stat().st_size) > FILE_BYTES:
         raise TooLarge(f"{filename} takes {size:,} bytes; the limit is {FILE_BYTES:,}.")
     images, allowed = Images(save_image), min(allowance(size), UNPACKED_BYTES)
+    asked = Asked(questions, options.question)
+    if asked.only and not options.classes:
+        options = options.model_copy(update={"classes": asked.only.words})
     source = InputFile(
-        filename, lambda: path.open("rb"), size, options, images, former_classes, allowed
+        filename,
+        lambda: path.open("rb"),
+        size,
+        options,
+        images,
+        former_classes,
+        allowed,
+        asked,
+        fields,
     )
     sheet = read_sheet(source)
     if not sheet.sample:
@@ -75,7 +91,7 @@ def _check_predictions(options: ReadOptions, layout: Layout) -> None:
         if options.confidence and not options.prediction:
             raise InvalidInput("This file's predictions have their own scores. Omit `confidence`.")
     elif options.prediction:
-        raise InvalidInput(f"Column {options.prediction!r:.60} holds this file's answers.")
+        raise InvalidInput(f"Column {options.prediction[0]!r:.60} holds this file's answers.")
     elif options.confidence or options.model:
         raise InvalidInput(
             f"`{'confidence' if options.confidence else 'model'}` speaks of a model's labels. "

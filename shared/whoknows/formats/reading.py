@@ -1,7 +1,7 @@
 """What reading a file gives: its layout at once, its items and answers on demand."""
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any, Final, Literal
 
@@ -18,6 +18,7 @@ from whoknows.formats.ledger import Ledger
 Role = Literal[
     "id",
     "text",
+    "field",
     "image",
     "audio",
     "feature",
@@ -25,12 +26,14 @@ Role = Literal[
     "gold",
     "meta",
     "labeler",
+    "question",
     "answer",
     "detail",
     "prediction",
     "confidence",
     "unused",
 ]
+SHOWN: Final[tuple[Role, ...]] = ("text", "field", "image", "audio")
 
 
 class ForeignResponse(Struct, frozen=True, omit_defaults=True, gc=False):
@@ -110,6 +113,10 @@ class Layout(BaseModel):
     features: list[str] = Field(default=[], description="The names of each item's features.")
     notes: list[str] = Field(default=[], description="What was assumed or left out.")
 
+    @property
+    def has_items(self) -> bool:
+        return any(column.role in (*SHOWN, "feature") for column in self.columns)
+
 
 class OpenOption(BaseModel):
     """An option that the user must set, and the values that it may have."""
@@ -122,10 +129,17 @@ class Unclear(InvalidInput):
     """A file that was not read, with what a page needs to ask the user how it should be."""
 
     def __init__(
-        self, message: str, question: OpenOption | None = None, layout: Layout | None = None
+        self,
+        message: str,
+        question: OpenOption | None = None,
+        layout: Layout | None = None,
+        *,
+        questions: Sequence[str] = (),
     ) -> None:
         super().__init__(message)
         self.question, self.layout = question, layout
+        self.questions = questions
+        """The questions that the file seems to ask, where it was read for one choice."""
 
 
 @dataclass(frozen=True)

@@ -12,6 +12,7 @@ from typing import IO, Any, Final
 
 from whoknows.domain.limits import LINE_LENGTH
 from whoknows.errors import InvalidInput, TooLarge, WhoknowsError
+from whoknows.formats.asked import Asked
 from whoknows.formats.expansion import ROW_BYTES, check_expansion
 from whoknows.formats.image_files import Images
 from whoknows.formats.options import ReadOptions
@@ -43,6 +44,9 @@ class InputFile:
     """From a name that a class once had to the one that it has now."""
     allowed: int
     """How many bytes it may expand to."""
+    asked: Asked
+    fields: Sequence[str] | None
+    """The names of the fields that the project's items have, or None if it has no items yet."""
     notes: list[str] = field(default_factory=list)
     unread: list[tuple[str, str]] = field(default_factory=list)
     """For each file of a ZIP that is left out, its name and the reason."""

@@ -9,8 +9,10 @@ from typing import IO, TYPE_CHECKING, Any, Literal, NamedTuple
 
 import msgspec
 
-from whoknows.domain.items import Item
-from whoknows.formats.reading import ForeignAnswer
+from whoknows.domain.item_schema import ItemSchema
+from whoknows.domain.items import Cell, Item
+from whoknows.domain.questions import Questions
+from whoknows.formats.reading import ForeignAnswer, ForeignResponse
 
 if TYPE_CHECKING:
     import numpy as np
@@ -19,10 +21,13 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True)
 class Column:
-    """Any cell may be None. A `json` column holds any JSON value, and may mix them."""
+    """Any cell may be None. A `json` column holds any JSON value, and may mix them.
+
+    A `list` holds texts, and is only for the formats in `writers.WITH_LISTS`.
+    """
 
     name: str
-    kind: Literal["text", "number", "integer", "boolean", "json"]
+    kind: Literal["text", "number", "integer", "boolean", "list", "json"]
 
 
 @dataclass(frozen=True)
@@ -58,13 +63,26 @@ def text_table(names: Sequence[str], rows: Iterator[Sequence[str | None]]) -> Ta
     return Table([Column(name, "text") for name in names], batches)
 
 
-class ItemRecord(NamedTuple):
-    """An item, its row in the labels export, and its answers."""
+def json_list(values: Iterable[Any]) -> Iterator[bytes]:
+    remaining, opening = iter(values), b"[\n"
+    while part := list(islice(remaining, 500)):
+        yield opening + b",\n".join(map(msgspec.json.encode, part))
+        opening = b",\n"
+    yield b"[]\n" if opening == b"[\n" else b"\n]\n"
 
+
+class Label(NamedTuple):
+    """What the labels export has of one item, on one question."""
+
+    value: Any = None
+    confidence: float | None = None
+    source: str | None = None
+
+
+class ItemRecord(NamedTuple):
     item: Item
-    label: str | None
-    confidence: float | None
-    source: str | None
+    labels: Sequence[Label]
+    """One for each question."""
     answers: list[ForeignAnswer]
 
     def votes(self) -> dict[str, str]:
@@ -74,9 +92,21 @@ class ItemRecord(NamedTuple):
 
 @dataclass(frozen=True)
 class Results:
+    questions: Questions
+    schema: ItemSchema
     labelers: Sequence[str]
-    features: Sequence[str]
     records: Iterable[ItemRecord]
+
+    def responses(self, answer: ForeignAnswer) -> list[ForeignResponse]:
+        """One for each question."""
+        if not answer.answers:
+            return [ForeignResponse(answer.label, answer.sure, answer.confidence)] * len(
+                self.questions
+            )
+        return [answer.answers.get(q.name, ForeignResponse(None, False)) for q in self.questions]
+
+    def row(self, item: Item) -> dict[str, Cell]:
+        return dict(zip(self.schema.columns, item.features or (), strict=False))
 
 
 def contents(file: IO[bytes]) -> Iterator[bytes]:

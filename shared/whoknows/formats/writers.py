@@ -14,9 +14,11 @@ WRITERS: Final = {
     "xlsx": "excel_writer",
 }
 """From a format to the codec whose `write` makes it."""
+WITH_LISTS: Final = ("jsonl", "parquet")
 MEDIA_TYPES: Final = {
     "csv": "text/csv; charset=utf-8",
     "json": "application/json",
+    "xml": "application/xml",
     "jsonl": "application/x-ndjson",
     "parquet": "application/vnd.apache.parquet",
     "xlsx": "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet",

@@ -46,9 +46,7 @@ def test_wrong_options_are_refused(reading, options, message):
         reading("x,label\n1,a", **options)
 
 
-def test_two_columns_of_sentences_need_a_choice(reading, items):
-    with pytest.raises(InvalidInput, match="'premise', 'claim'"):
-        reading("premise,claim\nthe cat sat on the mat,there is a cat in here")
+def test_several_texts_are_shown_as_one(items):
     [item] = items("premise,claim\nit sat,a cat", text=["claim", "premise"])
     assert item.text == "claim: a cat\n\npremise: it sat"
 

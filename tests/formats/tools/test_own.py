@@ -7,6 +7,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from whoknows.domain.item_schema import ItemSchema
 from whoknows.domain.items import Item
 from whoknows.formats import (
     ANSWERS_COLUMNS,
@@ -35,7 +36,7 @@ def exported(format, items, shown=(), features=(), meta=()):
         ]
         for item in items
     ]
-    table = Table(labels_columns(shown, features, meta), [rows[:1], [], rows[1:]])
+    table = Table(labels_columns(ItemSchema(None, features, shown, meta)), [rows[:1], [], rows[1:]])
     return b"".join(write(format, table)), f"labels.{format}"
 
 
@@ -105,7 +106,10 @@ def test_an_apostrophe_in_anyone_elses_file_stays(items):
 
 
 def test_plain_columns_keep_their_names():
-    names = [column.name for column in labels_columns(["text"], ["x"], ["shop", "source"])]
+    names = [
+        column.name
+        for column in labels_columns(ItemSchema(None, ["x"], ["text"], ["shop", "source"]))
+    ]
     assert names[8:] == ["text", "feature.x", "shop", "meta.source"]
 
 

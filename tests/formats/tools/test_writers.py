@@ -3,8 +3,10 @@ import json
 
 import pandas as pd
 
+from whoknows.domain.item_schema import ItemSchema
 from whoknows.domain.items import Item
-from whoknows.formats import ForeignAnswer, ItemRecord, Ledger, Results, write_for_tool
+from whoknows.domain.questions import Questions
+from whoknows.formats import ForeignAnswer, ItemRecord, Label, Ledger, Results, write_for_tool
 
 ANSWERS = [
     ForeignAnswer("a", "ann", "cat", seconds=2.0),
@@ -12,16 +14,20 @@ ANSWERS = [
     ForeignAnswer("a", "eve", None, sure=False),
 ]
 RECORDS = [
-    ItemRecord(Item("a", "purrs", meta={"shop": 1}), "cat", 0.9, "crowd", ANSWERS),
-    ItemRecord(Item("b", "barks", label="dog", gold=True), "dog", 1.0, "given", []),
+    ItemRecord(Item("a", "purrs", meta={"shop": 1}), [Label("cat", 0.9, "crowd")], ANSWERS),
+    ItemRecord(Item("b", "barks", label="dog", gold=True), [Label("dog", 1.0, "given")], []),
     ItemRecord(
-        Item("c", "naps"), "cat", 0.6, "model", [ForeignAnswer("c", "eve", "dog", excluded=True)]
+        Item("c", "naps"),
+        [Label("cat", 0.6, "model")],
+        [ForeignAnswer("c", "eve", "dog", excluded=True)],
     ),
 ]
 
 
 def written(tool, records=RECORDS, features=()):
-    return b"".join(write_for_tool(tool, Results(["ann", "=bob", "eve"], features, records)))
+    schema = ItemSchema(columns=features, shown=[] if features else ["text"])
+    results = Results(Questions.of_classes(["cat", "dog"]), schema, ["ann", "=bob", "eve"], records)
+    return b"".join(write_for_tool(tool, results))
 
 
 def test_crowd_kit_gets_only_peoples_labels():
@@ -36,7 +42,7 @@ def test_cleanlab_gets_no_empty_row_or_column(reading, said):
 
 def test_a_labeler_named_item_gets_a_column_of_its_own(reading, said):
     answers = [ForeignAnswer("a", "item", "cat"), ForeignAnswer("a", "ann", "dog")]
-    content = written("cleanlab", [ItemRecord(Item("a", "t"), None, None, None, answers)])
+    content = written("cleanlab", [ItemRecord(Item("a", "t"), [Label()], answers)])
     assert content == b"item,ann,item (labeler)\r\na,dog,cat\r\n"
     assert len(said(reading(content, classes=["cat", "dog"]))) == 2
 
@@ -57,9 +63,7 @@ def test_label_studios_tasks_read_back(reading):
 
 
 def test_a_table_row_is_shown_to_label_studio_by_name(items):
-    rows = [
-        ItemRecord(Item(str(n), features=[1.0, "red"]), None, None, None, []) for n in range(501)
-    ]
+    rows = [ItemRecord(Item(str(n), features=[1.0, "red"]), [Label()], []) for n in range(501)]
     content = written("label-studio", rows, features=["x", "colour"])
     assert json.loads(content)[500]["data"]["row"] == {"x": 1, "colour": "red"}
     assert items(content, "tasks.json") == [record.item for record in rows]
@@ -68,7 +72,7 @@ def test_a_table_row_is_shown_to_label_studio_by_name(items):
 def test_pandas_loads_the_parquet_tables_exactly():
     votes = [("007", "None"), ("7", "N/A"), ("=x", "+1")]
     records = [
-        ItemRecord(Item(id, "t"), None, None, None, [ForeignAnswer(id, "ann", label)])
+        ItemRecord(Item(id, "t"), [Label()], [ForeignAnswer(id, "ann", label)])
         for id, label in votes
     ]
     long = pd.read_parquet(io.BytesIO(written("crowd-kit-parquet", records)))

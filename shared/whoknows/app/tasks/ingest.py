@@ -20,7 +20,6 @@ from whoknows.app.item_import import ItemImport
 from whoknows.app.item_merge import ItemMerge
 from whoknows.domain import limits
 from whoknows.domain.images import THUMBNAIL_TYPE, thumbnail
-from whoknows.domain.item_schema import SHOWN
 from whoknows.domain.items import Item
 from whoknows.errors import Conflict, InvalidInput, TooLarge
 from whoknows.formats import ForeignAnswer, ForeignPrediction, Ledger, Reading, Unclear
@@ -77,13 +76,16 @@ class _Run:
 
     def read(self, path: Path) -> None:
         job, report = self.job, self.job.report
-        options = job.options.model_copy(
-            update={"classes": job.options.classes or self.state.classes.names}
-        )
-        former = self.state.classes.present_names
+        state, schema = self.state, self.state.item_schema
         try:
             reading = formats.read(
-                path, report.filename, options, self._save_image, former_classes=former
+                path,
+                report.filename,
+                job.options,
+                self._save_image,
+                former_classes=state.classes.present_names,
+                questions=state.questions,
+                fields=schema.fields if schema.kind else None,
             )
             report.layout = reading.layout
             with (
@@ -104,7 +106,7 @@ class _Run:
         merge = ItemMerge(adding, ledger, report.update)
         report.preview = []
         merge.stage(self._items(reading, ledger), reading.numbers_copies)
-        with_items = any(c.role in (*SHOWN, "feature") for c in reading.layout.columns)
+        with_items = reading.layout.has_items
         predictions = self._said(reading, "predictions", reading.predictions, ledger, merge)
         predicted = prediction_import.check(adding, predictions, ledger, with_items=with_items)
         answers = AnswerImport(adding, spool, [model.name for model in predicted], report.update)

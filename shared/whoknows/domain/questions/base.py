@@ -34,6 +34,8 @@ class Question(Struct, frozen=True, kw_only=True, omit_defaults=True, dict=True,
     required: bool = True
 
     has_consensus: ClassVar[bool] = True
+    takes_several: ClassVar[bool] = False
+    """Whether a value is a list."""
     code_bytes: ClassVar[int] = 2
     """Enough for any code plus one."""
     columns: ClassVar[Mapping[str, str]] = {}
@@ -47,6 +49,11 @@ class Question(Struct, frozen=True, kw_only=True, omit_defaults=True, dict=True,
     def classes(self) -> Classes:
         """There are none, unless the kind has them."""
         return Classes([])
+
+    @property
+    def words(self) -> list[str]:
+        """What its values are written with, by which a file's columns of them can be told."""
+        return self.classes.names
 
     @property
     def n_codes(self) -> int:

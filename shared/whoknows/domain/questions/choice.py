@@ -6,6 +6,8 @@ from typing import Any, ClassVar
 from whoknows.domain.questions.base import SCALE, ClassQuestion, Code, Layout, Marks, Records
 from whoknows.errors import InvalidInput
 
+_SIDES = ("left", "right")
+
 
 class Choice(ClassQuestion, frozen=True, kw_only=True, tag="choice"):
     compares: tuple[str, str] | None = None
@@ -27,7 +29,14 @@ class Choice(ClassQuestion, frozen=True, kw_only=True, tag="choice"):
         return self.classes.meant(value, seen)
 
     def parse(self, cell: object) -> object:
-        return str(cell) if isinstance(cell, int | float) else cell
+        """A preference may be written as the better field's name, or as its side."""
+        if not isinstance(cell, str | int | float):
+            return cell
+        for at, (field, side) in enumerate(zip(self.compares or (), _SIDES, strict=False)):
+            if (word := str(cell).casefold()) in (field.casefold(), side):
+                is_class = word in map(str.casefold, self.classes.names)
+                return str(cell) if is_class else self.show(at)
+        return str(cell)
 
     def read_probabilities(
         self, shares: Mapping[str, float], seen: int | None = None

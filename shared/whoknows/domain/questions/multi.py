@@ -12,9 +12,10 @@ SEPARATOR: Final = "|"
 
 
 class Multi(ClassQuestion, frozen=True, kw_only=True, tag="multi"):
+    takes_several: ClassVar[bool] = True
     code_bytes: ClassVar[int] = limits.MULTI_CLASSES // 8 + 1
     columns: ClassVar[Mapping[str, str]] = {
-        "value": "json",
+        "value": "list",
         "confidence": "number",
         "probabilities": "json",
     }

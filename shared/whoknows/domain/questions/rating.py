@@ -1,5 +1,6 @@
 """A whole number on a scale. Its code counts from the scale's low end."""
 
+import re
 from collections.abc import Mapping
 from contextlib import suppress
 from math import isfinite
@@ -7,6 +8,9 @@ from typing import Any, ClassVar
 
 from whoknows.domain.questions.base import SCALE, Code, Layout, Marks, Question, Records
 from whoknows.errors import InvalidInput
+
+_COMMA = re.compile(r",(?=\d\d?$)")
+"""A decimal mark. Before three digits, a comma may mark thousands."""
 
 
 class Rating(Question, frozen=True, kw_only=True, tag="rating"):
@@ -19,6 +23,10 @@ class Rating(Question, frozen=True, kw_only=True, tag="rating"):
         "confidence": "number",
         "error": "number",
     }
+
+    @property
+    def words(self) -> list[str]:
+        return [*map(str, range(self.scale[0], self.scale[1] + 1))]
 
     @property
     def n_codes(self) -> int:
@@ -35,7 +43,7 @@ class Rating(Question, frozen=True, kw_only=True, tag="rating"):
     def parse(self, cell: object) -> object:
         if isinstance(cell, str):
             with suppress(ValueError):
-                number = float(cell.replace("\N{MINUS SIGN}", "-"))
+                number = float(_COMMA.sub(".", cell).replace("\N{MINUS SIGN}", "-"))
                 return int(number) if number.is_integer() else number
         return cell
 

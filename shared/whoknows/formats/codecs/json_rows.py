@@ -129,7 +129,7 @@ def _unwrapped(source: InputFile, lone: dict[str, Raw]) -> list[Raw] | dict[str,
     """The list that a lone object stands around, or else the object itself if it is one item."""
     starts = {key: re.sub(rb"\s", b"", memoryview(raw)[:200])[:2] for key, raw in lone.items()}
     is_task = any(starts.get(key, b"")[:1] == b"{" for key in ("data", "task", "fields"))
-    shown = ("text", "image", "audio", *source.options.text)
+    shown = ("text", "image", "audio", *source.options.text, *source.options.field)
     is_item = any(starts.get(key, b"")[:1] == b'"' for key in shown)
     one_line = source.name.lower().endswith("jsonl") and lone.keys().isdisjoint(_WRAPPERS)
     keyed = all(start[:1] == b"{" for start in starts.values())

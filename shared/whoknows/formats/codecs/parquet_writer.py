@@ -25,6 +25,7 @@ _TYPES: Final = {
     "number": pa.float64(),
     "integer": pa.int64(),
     "boolean": pa.bool_(),
+    "list": pa.list_(pa.string()),
     "json": pa.json_(),
     "blank": pa.null(),
 }

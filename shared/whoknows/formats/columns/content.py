@@ -7,26 +7,27 @@ from typing import Any, Final
 
 from whoknows.errors import InvalidInput
 from whoknows.formats import names
+from whoknows.formats.columns import fields
 from whoknows.formats.columns.ids import ContentIds, digest
-from whoknows.formats.columns.roles import SHOWN, Roles
+from whoknows.formats.columns.roles import Roles
 from whoknows.formats.image_files import IMAGE_ENDINGS
 from whoknows.formats.names import key, listed
 from whoknows.formats.numbers import is_missing, looks_numeric
+from whoknows.formats.reading import SHOWN
 from whoknows.formats.source import Sheet
 
 REFERENCE: Final = re.compile(r".*([\W_](id|Id|ID)|[a-z](Id|ID))")
 """The name of a column of ids, such as `customer_id`."""
-_WORD: Final = re.compile(r"[\u0e00-\u0eff\u3040-\u9fff]{1,2}|\S+")
-"""Thai, Japanese and Chinese have no spaces, so two of their characters count as a word."""
-_PROSE_WORDS: Final = 5
-"""Names and addresses seldom have this many words, and sentences seldom have fewer."""
 
 
 def find_shown(roles: Roles) -> None:
     """Find the text, the image and the audio by their names, or an image by its file names."""
     sheet, images = roles.sheet, roles.source.images
+    fields.find_stated(roles)
     # A `content` may be a measurement and a `comment` an aside, but `text` is always the text.
     texts = [c for c in roles.free(names.TEXT) if roles.keys[c] == "text" or _has_words(roles, c)]
+    if _fields_are_named(roles):
+        texts = [column for column in texts if roles.keys[column] == "text"]
     roles.settle("image", [column for column in roles.free() if column in sheet.images])
     roles.settle("text", [column for column in texts if column not in sheet.images])
     roles.settle("audio", roles.free(names.AUDIO))
@@ -41,7 +42,7 @@ def find_shown(roles: Roles) -> None:
 
         if roles.settle("image", list(filter(names_files, roles.free()))) is None:
             roles.id_names_image = any(map(names_files, roles.all("id")))
-    elif roles.one("text") is None:
+    elif not roles.all("text", "field"):
         roles.settle("image", [c for c in roles.free() if _are_images(sheet.values(c), "http")])
 
 
@@ -53,25 +54,53 @@ def find_content(roles: Roles, *, all_shown: bool = False) -> None:
     roles.settle("feature", [c for c in roles.free(names.VECTOR) if holds_vectors(sheet, c)])
     if not roles.has_content and (all_shown or len(roles.free()) == 1):
         roles.settle("image", [c for c in roles.free() if _are_images(sheet.values(c))])
+    if roles.all("text", "field") or not roles.has_content:
+        find_fields(roles)
     if not roles.has_content:
         roles.give("text", _unnamed_texts(roles, all_shown))
     if not roles.has_content:
         roles.give("feature", roles.free())
-    shown = roles.all(*SHOWN) if all_shown else roles.all("text")
+    shown = roles.all(*SHOWN) if all_shown else roles.all("text", "field")
     unshown = [
         c
         for c in (roles.free() if shown else ())
         if is_prose(sheet, c) or (all_shown and _are_images(sheet.values(c), "http"))
     ]
-    if unshown and not roles.source.options.text:
+    if unshown and not (roles.source.options.text or roles.source.options.field):
         roles.source.note(
             f"Labelers see {listed(roles.names(shown))}, and not "
-            f"{listed(roles.names(unshown), 3)}. To show several columns, name each with `text`."
+            f"{listed(roles.names(unshown), 3)}. To show several columns, name each with `field`."
         )
     roles.give("meta", roles.free())
     for column in roles.all("feature"):
         if roles.keys[column] in ("label", "labels") and not roles.all("label", "answer"):
             raise InvalidInput(f"Column {sheet.names[column]!r} is the label, never a feature.")
+
+
+def find_fields(roles: Roles, among: Sequence[int] | None = None) -> None:
+    """Show further columns of prose, of the free ones by default."""
+    if not may_choose_fields(roles):
+        return
+    free = [c for c in (roles.free() if among is None else among) if not _is_bookkeeping(roles, c)]
+    worded = [c for c in free if not all(map(looks_numeric, roles.sheet.values(c)[:20]))]
+    worded = [c for c in worded if not _are_images(roles.sheet.values(c))]
+    found = fields.likely(roles, worded)
+    if roles.has_content or found[1:]:
+        fields.show(roles, found)
+
+
+def may_choose_fields(roles: Roles) -> bool:
+    """Whether nothing says what is shown. A project's later files are read as its first was."""
+    source = roles.source
+    return not (source.options.text or _fields_are_named(roles) or source.fields is not None)
+
+
+def _fields_are_named(roles: Roles) -> bool:
+    """By the user, by the project's items, or by an object that holds them."""
+    objects = any(roles.keys[column] == "fields" for column in roles.all("field"))
+    return bool(
+        roles.source.options.field or objects or (roles.source.fields and roles.all("field"))
+    )
 
 
 def find_own_id(roles: Roles, *, repeats: bool = False) -> None:
@@ -101,8 +130,8 @@ def holds_vectors(sheet: Sheet, column: int) -> bool:
 
 
 def is_prose(sheet: Sheet, column: int) -> bool:
-    words = [len(_WORD.findall(str(value)[:200])) for value in sheet.values(column)[:200]]
-    return bool(words) and median_low(words) >= _PROSE_WORDS
+    words = [len(fields.WORD.findall(str(value)[:200])) for value in sheet.values(column)[:200]]
+    return bool(words) and median_low(words) >= fields.PROSE_WORDS
 
 
 def _is_bookkeeping(roles: Roles, column: int) -> bool:
@@ -153,8 +182,8 @@ def _unnamed_texts(roles: Roles, all_shown: bool) -> list[int]:
     if len(prose) > 1:
         raise roles.ask(
             f"Several columns hold sentences: {listed(roles.names(prose))}. "
-            "Name each one that labelers should see with `text`.",
-            "text",
+            "Name each one that labelers should see with `field`.",
+            "field",
             prose,
         )
     return prose

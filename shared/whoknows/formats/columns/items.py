@@ -6,31 +6,28 @@ from collections.abc import Callable, Iterator
 from operator import itemgetter
 from typing import Any, Final
 
-from msgspec.structs import replace
-
 from whoknows.domain.items import Item
 from whoknows.errors import InvalidInput
-from whoknows.formats.cells import FLAGS, as_name, as_text
+from whoknows.formats.cells import as_name, as_text
 from whoknows.formats.columns.content import REFERENCE
 from whoknows.formats.columns.features import feature_reader
 from whoknows.formats.columns.ids import ContentIds, digest
-from whoknows.formats.columns.labels import SeveralClasses, label_reader
+from whoknows.formats.columns.known import Known, Truth, knowing, known_in_columns, together
 from whoknows.formats.columns.predictions import Predicted, in_columns, read_predictions
-from whoknows.formats.columns.roles import SHOWN, Roles
+from whoknows.formats.columns.roles import Roles
 from whoknows.formats.image_files import NoImage
 from whoknows.formats.ledger import Ledger
 from whoknows.formats.names import listed
 from whoknows.formats.reading import (
     NOTHING_TO_SHOW,
+    SHOWN,
     ForeignAnswer,
     ForeignPrediction,
     Reading,
     shows_nothing,
 )
-from whoknows.formats.source import Cells, Sheet
+from whoknows.formats.source import Cells
 
-Known = Callable[[Cells], tuple[str | None, bool]]
-"""From a row to its item's known label, and whether that is gold."""
 Answers = Callable[[Ledger], Iterator[tuple[int, ForeignAnswer]]]
 
 _ROUNDED: Final = re.compile(r"\d[.,]\d+[Ee]\+\d\d")
@@ -49,13 +46,16 @@ class ItemRows:
     ) -> None:
         self._roles, self._sheet, self._repeats = roles, roles.sheet, repeats
         self._images, self._texts = roles.source.images, roles.all("text")
+        chosen = roles.all("field")
+        ordered = chosen if roles.source.options.field else sorted(chosen)
+        self._fields = [(column, roles.title(column)) for column in ordered]
         self._id, self._audio = roles.one("id"), roles.one("audio")
         self._image = self._id if roles.id_names_image else roles.one("image")
         self._meta = [(column, _meta_name(roles, column)) for column in sorted(roles.all("meta"))]
         if self._images.files and self._image is not None:
             self._meta.append((self._image, "file"))
         self._feature_names, self._features = feature_reader(roles)
-        self._known = known or _known_label(roles)
+        self._known = known or known_in_columns(roles)
         self._predicted = predicted or in_columns(roles)
         self._new_id: Callable[[Any], str] = lambda content: digest(content).hex()
         _check_columns(roles)
@@ -116,7 +116,7 @@ class ItemRows:
             except InvalidInput as error:
                 raise self._sheet.error(number, error) from None
             if labels and item.id in labels:
-                item = replace(item, label=labels[item.id][0], gold=labels[item.id][1])
+                item = knowing(item, labels[item.id])
             if not item.id:
                 ledger.leave_out("items", NOTHING_TO_SHOW, number)
             elif not self._repeats:
@@ -127,7 +127,7 @@ class ItemRows:
                 whole.add(digest(item.id))
                 yield number, item
         for id, row in bare.items():
-            if whole.add(digest(id)) and (roles.has_content or row[1].label):
+            if whole.add(digest(id)) and (roles.has_content or row[1].label or row[1].labels):
                 yield row
         yield from self._unnamed_images(named, new_id, ledger)
 
@@ -144,23 +144,21 @@ class ItemRows:
                 yield number, cells
             last = now
 
-    def _labels_by_id(self) -> dict[str, tuple[str | None, bool]]:
-        labels: dict[str, tuple[str | None, bool]] = {}
+    def _labels_by_id(self) -> dict[str, Truth]:
+        labels: dict[str, Truth] = {}
         for number, cells, id in self.with_ids():
             try:
-                known = self._known(cells) if self._known else (None, False)
+                if id and self._known and (truth := self._known(cells))[0]:
+                    labels[id] = together(labels.get(id, truth), truth)
             except InvalidInput as error:
                 raise self._sheet.error(number, error) from None
-            if id and known[0] and labels.setdefault(id, known)[0] != known[0]:
-                both = f"both {labels[id][0]!r:.60} and {known[0]!r:.60}"
-                raise self._sheet.error(number, f"the item's true label is {both}")
         return labels
 
     def _unnamed_images(
         self, named: set[str], new_id: Callable[[Any], str], ledger: Ledger
     ) -> Iterator[tuple[int, Item]]:
         """Images that the table does not list are items too, where an image is all that one has."""
-        enough = self._image is not None and not (self._texts or self._features)
+        enough = self._image is not None and not (self._texts or self._fields or self._features)
         for at, file in enumerate(self._images.files):
             if file in named:
                 continue
@@ -176,24 +174,26 @@ class ItemRows:
     def _item(self, cells: Cells, new_id: Callable[[Any], str]) -> Item:
         """Its id is empty if the row has neither an id nor anything to show."""
         names = self._sheet.names
-        id = text = image = audio = meta = label = None
+        id = text = image = audio = meta = label = labels = None
         gold = False
         # Most cells are text already, and that test is far cheaper than a call.
         if (at := self._id) is not None and (id := cells[at]).__class__ is not str:
             id = as_text(id, names[at])
-        if len(texts := self._texts) == 1:
-            if (text := cells[texts[0]]).__class__ is not str:
-                text = as_text(text, names[texts[0]])
-        elif texts:
-            parts = ((names[at], as_text(cells[at], names[at])) for at in texts)
+        if len(columns := self._texts) == 1:
+            if (text := cells[columns[0]]).__class__ is not str:
+                text = as_text(text, names[columns[0]])
+        elif columns:
+            parts = ((names[at], as_text(cells[at], names[at])) for at in columns)
             text = "\n\n".join(f"{name}: {part}" for name, part in parts if part and part.strip())
         if (at := self._image) is not None and (image := as_name(cells[at], names[at])):
             image = self._images.find(image)
         if (at := self._audio) is not None:
             audio = as_name(cells[at], names[at])
         features = self._features(cells) if self._features else None
+        fields = self._fields_in(cells) if self._fields else None
         if self._known:
-            label, gold = self._known(cells)
+            known, gold = self._known(cells)
+            label, labels = (None, known) if isinstance(known, dict) else (known, None)
         if self._meta:
             meta = {}
             for at, name in self._meta:
@@ -202,14 +202,24 @@ class ItemRows:
             if "meta" in meta and isinstance(meta["meta"], dict) and not self._sheet.exported:
                 inner = meta.pop("meta")
                 meta = {**meta, **inner}
-        blank = not (text and not text.isspace()) and not (image or audio)
+        blank = not (text and not text.isspace()) and not (image or audio or fields)
         if blank and (not features or features.count(None) == len(features)):
-            return Item(id or "", label=label, gold=gold, meta=meta or None)
+            return Item(id or "", label=label, labels=labels, gold=gold, meta=meta or None)
         if not id:
             more = ("" if cells[at] is None else str(cells[at]) for at in self._roles.identifying)
-            id = new_id((text, features, image, audio, *more))
-        shown = id, text or None, features, image, audio
-        return Item(*shown, label=label, gold=gold, meta=meta or None)
+            texts = [text, *sorted(fields.items())] if fields else text
+            id = new_id((texts, features, image, audio, *more))
+        shown = id, text or None, features, image, audio, fields
+        return Item(*shown, label=label, labels=labels, gold=gold, meta=meta or None)
+
+    def _fields_in(self, cells: Cells) -> dict[str, str] | None:
+        found = {}
+        for at, title in self._fields:
+            nested = isinstance(cell := cells[at], dict) and title == "fields"
+            for name, part in cell.items() if nested else [(title, cell)]:
+                if (text := as_text(part, name)) and not text.isspace():
+                    found[name] = text
+        return found or None
 
 
 def _check_columns(roles: Roles) -> None:
@@ -236,40 +246,3 @@ def _meta_name(roles: Roles, column: int) -> str:
     if roles.sheet.values(column):
         roles.source.note(f"Column {column + 1} has no name, and is kept as {name!r}.")
     return name
-
-
-def _known_label(roles: Roles) -> Known | None:
-    label_at, gold_at, sheet = roles.one("label"), roles.one("gold"), roles.sheet
-    if label_at is None and gold_at is None:
-        return None
-    read_label = label_reader(roles.source, exact=sheet.exported)
-    flags = label_at is not None and gold_at is not None and _holds_flags(sheet, label_at, gold_at)
-
-    def read(cells: Cells) -> tuple[str | None, bool]:
-        try:
-            label = None if label_at is None else read_label(cells[label_at])
-            if gold_at is None or (cell := cells[gold_at]) in (None, ""):
-                return label, False
-            if (flags or isinstance(cell, bool)) and (word := str(cell).strip().lower()) in FLAGS:
-                return label, FLAGS[word]
-            gold = read_label(cell)
-        except SeveralClasses as error:
-            advice = "but an item has one; to import it without, name the column with `keep`"
-            raise InvalidInput(f"{error}, {advice}") from None
-        if gold and label not in (None, gold):
-            raise InvalidInput(f"the label is {label!r:.60} but the gold label is {gold!r:.60}")
-        return gold or label, gold is not None
-
-    return read
-
-
-def _holds_flags(sheet: Sheet, label_at: int, gold_at: int) -> bool:
-    """Yes and no are flags, unless they are classes too and a yes stands without a label."""
-    pairs = [(str(cells[label_at] or ""), str(cells[gold_at] or "")) for _, cells in sheet.sample]
-    classes = {label for label, _ in pairs}
-    return all(
-        gold.strip().lower() in FLAGS
-        and not (FLAGS[gold.strip().lower()] and not label and classes <= {"", *FLAGS})
-        for label, gold in pairs
-        if gold.strip()
-    )

@@ -3,14 +3,15 @@
 from collections.abc import Iterable, Sequence
 from typing import Final
 
+from whoknows.domain.questions import Question
 from whoknows.errors import InvalidInput
 from whoknows.formats.names import key, listed
-from whoknows.formats.reading import ColumnRole, Layout, OpenOption, Role, Unclear
+from whoknows.formats.reading import SHOWN, ColumnRole, Layout, OpenOption, Role, Unclear
 from whoknows.formats.source import InputFile, Sheet
 
-SHOWN: Final[tuple[Role, ...]] = ("text", "image", "audio")
 _OPTIONS: Final[dict[str, Role]] = {
-    **{role: role for role in ("id", "text", "image", "audio", "label", "gold", "labeler")},
+    **{role: role for role in ("id", "text", "field", "image", "audio")},
+    **{role: role for role in ("label", "gold", "labeler")},
     "prediction": "prediction",
     "confidence": "confidence",
     "wide": "answer",
@@ -28,6 +29,10 @@ class Roles:
         """Whether the id column is also the name of each item's image file."""
         self.identifying: Sequence[int] = ()
         """Without an id, the columns that tell items apart beside what they show."""
+        self.titles: dict[int, str] = {}
+        """What a column stands for, where that is not its name: `prompt` for `Input.prompt`."""
+        self.questions: dict[int, Question] = {}
+        """For the columns that are known to speak of one."""
 
     def take_options(self) -> None:
         for option, role in _OPTIONS.items():
@@ -81,6 +86,9 @@ class Roles:
     def names(self, columns: Iterable[int]) -> list[str]:
         return [self.sheet.names[column] for column in columns]
 
+    def title(self, column: int) -> str:
+        return self.titles.get(column) or self.sheet.names[column]
+
     def layout(self, tool: str = "", features: Sequence[str] = ()) -> Layout:
         sheet = self.sheet
         columns = [
@@ -93,10 +101,16 @@ class Roles:
         layout.notes = self.source.notes  # The same list, as reading the rows may add to it.
         return layout
 
-    def ask(self, message: str, option: str, columns: Iterable[int]) -> Unclear:
-        """The refusal of a table that fits several readings, or none."""
+    def ask(
+        self, message: str, option: str, columns: Iterable[int], questions: Iterable[int] = ()
+    ) -> Unclear:
+        """The refusal of a table that fits several readings, or none.
+
+        `questions` are the columns that may each hold the answers to a question of its own.
+        """
         return Unclear(
             f"{message} The columns are {listed(self.names(self.named()))}.",
             OpenOption(option=option, choices=self.names(columns)),
             self.layout(),
+            questions=list(map(self.title, questions)),
         )

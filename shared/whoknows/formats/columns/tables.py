@@ -8,17 +8,38 @@ from whoknows.formats import names
 from whoknows.formats.cells import FLAGS
 from whoknows.formats.codecs.formulas import unescaped
 from whoknows.formats.columns import wide
-from whoknows.formats.columns.content import find_content, find_own_id, find_shown, is_prose
+from whoknows.formats.columns.content import (
+    find_content,
+    find_fields,
+    find_own_id,
+    find_shown,
+    is_prose,
+)
 from whoknows.formats.columns.items import ItemRows
-from whoknows.formats.columns.long import DETAILS, NO_ANSWER, read_long, varies_by_item
-from whoknows.formats.columns.predictions import Predicted
-from whoknows.formats.columns.roles import SHOWN, Roles
+from whoknows.formats.columns.long import (
+    DETAILS,
+    NO_ANSWER,
+    read_long,
+    stated_beside,
+    varies_by_item,
+)
+from whoknows.formats.columns.predictions import Predicted, confidence_beside
+from whoknows.formats.columns.questions import by_question, claim_columns, refuse_unknown_questions
+from whoknows.formats.columns.roles import Roles
+from whoknows.formats.export_columns import ANSWER
 from whoknows.formats.names import key, listed
 from whoknows.formats.numbers import looks_numeric
-from whoknows.formats.reading import Reading
+from whoknows.formats.reading import SHOWN, Reading
 from whoknows.formats.source import Cells, InputFile, Sheet
 
-_DETAIL_NAMES: Final = {key(field): field for field in DETAILS} | {"leadtime": "seconds"}
+_REMARKS: Final = ("comment", "broken")
+_DETAIL_NAMES: Final = {
+    **{key(field): field for field in DETAILS if field not in _REMARKS},
+    **{key(ANSWER + field): field for field in DETAILS},
+    "leadtime": "seconds",
+}
+_VALUE: Final = (*names.ANSWER, *names.LABEL, *names.RATING, "value")
+"""What a table that names a question in each row calls its values."""
 _PERSON: Final = re.compile(
     "user|worker|annotat|label+er|rater|coder|judge|reviewer|turk|participant|contributor|expert"
 )
@@ -39,6 +60,7 @@ def read_table(source: InputFile, sheet: Sheet, *, expect_answers: bool) -> Read
     def fresh(sheet: Sheet) -> Roles:
         roles = Roles(source, sheet)
         roles.take_options()
+        claim_columns(roles)
         return roles
 
     if _is_long(roles := fresh(sheet)):
@@ -50,13 +72,20 @@ def read_table(source: InputFile, sheet: Sheet, *, expect_answers: bool) -> Read
 
 
 def read_items(roles: Roles, predicted: Predicted | None = None) -> Reading:
-    sheet = roles.sheet
+    sheet, spread = roles.sheet, bool(roles.all("question"))
     # An `item` column that repeats may as well be what was bought.
-    ids = [c for c in roles.free(names.ID) if roles.keys[c] != "item" or not _repeats(sheet, c)]
+    ids = [
+        c
+        for c in roles.free(names.ID)
+        if roles.keys[c] != "item" or spread or not _repeats(sheet, c)
+    ]
     roles.settle("id", ids)
-    find_own_id(roles)
+    find_own_id(roles, repeats=spread)
     roles.settle("gold", roles.free(names.GOLD))
-    roles.settle("label", roles.free(names.LABEL))
+    roles.settle("label", roles.free(_VALUE if spread else names.LABEL))
+    if spread and not roles.all("label", "gold", "prediction"):
+        message = "Each row names a question. Name its values with `label`, `prediction` or `wide`."
+        raise roles.ask(message, "label", roles.free())
     roles.give("meta", roles.free(names.LABEL))
     _set_aside_models_output(roles)
     _refuse_nested_answers(roles)
@@ -66,7 +95,7 @@ def read_items(roles: Roles, predicted: Predicted | None = None) -> Reading:
         raise roles.ask(message, "text", roles.named())
     _refuse_answer_rows(roles)
     _note_unread_labels(roles)
-    return ItemRows(roles, predicted=predicted).reading()
+    return ItemRows(roles, repeats=spread, predicted=predicted).reading()
 
 
 def _set_aside_models_output(roles: Roles) -> None:
@@ -75,7 +104,9 @@ def _set_aside_models_output(roles: Roles) -> None:
         return
     theirs = [c for c in roles.free() if _MODELS_OUTPUT.fullmatch(roles.keys[c])]
     roles.give("meta", theirs)
-    stated = [c for c in theirs if re.search("conf|prob|score", roles.keys[c])]
+    beside = {confidence_beside(roles, column) for column in roles.all("prediction")}
+    roles.give("detail", [column for column in theirs if column in beside])
+    stated = [c for c in theirs if c not in beside and re.search("conf|prob|score", roles.keys[c])]
     if stated and not roles.all("confidence"):
         roles.source.note(
             f"No confidence is read from {listed(roles.names(stated), 3)}. "
@@ -95,7 +126,7 @@ def _is_long(roles: Roles) -> bool:
         return False
     shown = _shown(roles) or [column for column in roles.free() if is_prose(roles.sheet, column)]
     ids = roles.all("id") or roles.free((*names.ANSWERED, *names.OWN_ID))
-    labelled = roles.all("label") or roles.free(names.ANSWER)
+    labelled = roles.all("label", "question") or roles.free(names.ANSWER)
     if not (labelled or set(roles.free()) - {*shown, *ids, *people}):
         return False
     return bool(shown or (ids and labelled)) or any(_repeats(roles.sheet, c) for c in ids + people)
@@ -114,6 +145,8 @@ def _read_long(roles: Roles) -> Reading:
     again = any(_mostly_repeats(sheet, [column]) for column in _shown(roles))
     if shared or roles.free(names.ANSWERED) != roles.free(["id"]) or not again:
         roles.settle("id", [c for c in shared or ids if c in roles.free(names.ANSWERED)])
+    _refuse_unknown_questions(roles)
+    details = _remarks(roles, blanks=False)
     find_shown(roles)
     find_own_id(roles, repeats=True)
     if not (roles.has_content or roles.all("id")):
@@ -127,37 +160,90 @@ def _read_long(roles: Roles) -> Reading:
             "id",
             roles.free(),
         )
-    details = {_DETAIL_NAMES[roles.keys[c]]: c for c in roles.free(list(_DETAIL_NAMES))}
+    details |= _remarks(roles, blanks=True)
+    details |= {_DETAIL_NAMES[roles.keys[c]]: c for c in roles.free(list(_DETAIL_NAMES))}
     roles.give("detail", details.values())
-    answer = roles.one("label")
-    if answer is None:
-        named = [c for c in roles.free((*names.ANSWER, *names.LABEL)) if not is_prose(sheet, c)]
-        truths = [c for c in named if not names.NO_LABELER.isdisjoint(names.words(sheet.names[c]))]
-        named = [c for c in named if c not in truths or varies_by_item(roles, c)]
-        named = named or roles.free(names.ANSWER)
-        # A label that is the same in all of an item's rows may be an old one, beside the answers.
-        rivals = named and not varies_by_item(roles, named[0]) and _rivals(roles, named)
-        if rivals or not named:
-            raise roles.ask(
-                f"Column {sheet.names[who or 0]!r:.60} names labelers, but which one holds their "
-                "answers? Name it with `label`. If none does, name the labelers' with `keep`.",
-                "label",
-                [named[0], *rivals] if rivals else roles.free(),
-            )
-        answer = named[0]
-    roles.give("answer", [answer])
+    roles.give("answer", answers := roles.all("label") or [_answer_column(roles)])
+    roles.give("detail", [c for column in answers for c in stated_beside(roles, column).values()])
     # A status that is the same in all of an item's rows may be the item's own.
     status = [c for c in roles.free(("status", "assignmentstatus")) if varies_by_item(roles, c)]
     roles.give("unused", status)
+    if roles.all("text", "field") or not roles.has_content:
+        find_fields(roles, [column for column in roles.free() if not varies_by_item(roles, column)])
     if roles.has_content:
         roles.settle("gold", roles.free(names.GOLD))
         roles.give("meta", roles.free())
-    roles.source.note('Each row is one answer. A blank label is "I don\'t know".')
+    roles.source.note(_how_long_is_read(roles))
 
     def refused(cells: Cells) -> str | None:
         return NO_ANSWER.get(str(cells[status[0]]).strip().lower())
 
-    return read_long(roles, answer, details, refused=refused if status else None)
+    return read_long(roles, answers, details, refused=refused if status else None)
+
+
+def _refuse_unknown_questions(roles: Roles) -> None:
+    shown = [column for column in _shown(roles) if roles.keys[column] not in names.QUESTION]
+    refuse_unknown_questions(roles, roles.all("id") or shown)
+    exported = [column for column in roles.free() if "sure" in stated_beside(roles, column)]
+    if exported[1:] and not roles.all("label"):
+        message = (
+            f"The file asks several questions: {listed(roles.names(exported))}. "
+            "For a project that has only one, name its column with `label`."
+        )
+        raise roles.ask(message, "label", exported, exported)
+    if exported and not (roles.all("label") or roles.source.asked.all):
+        raise roles.ask("Name the column of answers with `label`.", "label", exported, exported)
+    roles.settle("label", exported)
+    # Another question's column may have any name, such as `text`.
+    others = [column for column in exported if column in roles.free()]
+    roles.give("unused", others + [c for at in others for c in stated_beside(roles, at).values()])
+    if others:
+        roles.source.note(f"No answers are read from {listed(roles.names(others))}.")
+
+
+def _remarks(roles: Roles, *, blanks: bool) -> dict[str, int]:
+    """A `comment` that is the same in all of an item's rows is the item's, and may be its text."""
+    exported = "overbudget" in roles.keys
+    found = {
+        roles.keys[c]: c
+        for c in (roles.free(_REMARKS) if roles.all("id", *SHOWN) else ())
+        if exported or varies_by_item(roles, c, blanks=blanks)
+        if roles.keys[c] != "broken" or {str(v).lower() for v in roles.sheet.values(c)} <= {*FLAGS}
+    }
+    roles.give("detail", found.values())
+    return found
+
+
+def _answer_column(roles: Roles) -> int:
+    sheet = roles.sheet
+    usual = _VALUE if by_question(roles) else (*names.ANSWER, *names.LABEL)
+    named = [column for column in roles.free(usual) if not is_prose(sheet, column)]
+    truths = [c for c in named if not names.NO_LABELER.isdisjoint(names.words(sheet.names[c]))]
+    named = [c for c in named if c not in truths or varies_by_item(roles, c)]
+    named = named or roles.free(names.ANSWER)
+    # A label that is the same in all of an item's rows may be an old one, beside the answers.
+    rivals = named and not varies_by_item(roles, named[0]) and _rivals(roles, named)
+    if named and not rivals:
+        return named[0]
+    how = (
+        "Name each column after its question"
+        if roles.source.asked.several
+        else "Name it with `label`"
+    )
+    raise roles.ask(
+        f"Column {roles.names(roles.all('labeler'))[0]!r:.60} names labelers, but which one holds "
+        f"their answers? {how}. If none does, name the labelers' with `keep`.",
+        "label",
+        [named[0], *rivals] if rivals else roles.free(),
+        () if named else roles.free(names.RATING)[:1],
+    )
+
+
+def _how_long_is_read(roles: Roles) -> str:
+    rows = "A labeler's rows on one item are" if roles.all("question") else "Each row is"
+    several = any(question.takes_several for question in roles.source.asked.all)
+    none = ", and [] is none of the classes" if several else ""
+    return f'{rows} one answer. A blank label is "I don\'t know"{none}.'
 
 
 def _mostly_repeats(sheet: Sheet, columns: list[int]) -> bool:
@@ -208,8 +294,9 @@ def _read_wide(roles: Roles) -> Reading:
         roles.give("id", [0])
     roles.settle("label", roles.free(names.LABEL))
     roles.settle("gold", roles.free(names.GOLD))
+    refuse_unknown_questions(roles, roles.all("id"))
     find_shown(roles)
-    if any(_repeats(sheet, column) for column in roles.all("id")):
+    if not roles.all("question") and any(_repeats(sheet, column) for column in roles.all("id")):
         raise roles.ask(
             "An item has several rows, but no column is known to say who answered. "
             "Name it with `labeler`.",
@@ -218,8 +305,10 @@ def _read_wide(roles: Roles) -> Reading:
         )
     if not (roles.has_content or roles.all("id")):
         roles.give("text", [column for column in wide.may_vote(roles) if is_prose(sheet, column)])
+    candidates = wide.may_vote(roles)
+    if roles.source.asked.several and not roles.all("question", "answer"):
+        roles.give("answer", [c for c in candidates if roles.source.asked.within(sheet.names[c])])
     if not roles.all("answer"):
-        candidates = wide.may_vote(roles)
         said = roles.source.options.format == "cleanlab"
         columns = (
             candidates if said and not candidates[1:] else wide.sharing_classes(roles, candidates)
@@ -239,6 +328,8 @@ def _read_wide(roles: Roles) -> Reading:
                 f"No answers are read from {listed(roles.names(others), 5)}. "
                 "To choose the labelers' columns, name each with `wide`."
             )
+    if roles.all("text", "field"):
+        find_fields(roles)
     if not roles.has_content:
         roles.give("unused", [] if roles.source.options.gold else roles.all("label", "gold"))
     roles.give("meta", roles.free())
@@ -258,7 +349,10 @@ def _note_unread_labels(roles: Roles) -> None:
         found = sum(not classes.isdisjoint(re.split("['\"]", cell)) for cell in cells[column])
         return 2 * found > len(cells[column]) or users[words.get(column, frozenset())] > 1
 
-    hints = [c for c in rest if roles.keys[c] in names.LABEL_PERHAPS or holds_classes(c)]
+    asked = roles.source.asked
+    perhaps = names.LABEL_PERHAPS if asked.one_choice else (*names.LABEL_PERHAPS, *names.RATING)
+    hints = [c for c in rest if roles.keys[c] in perhaps or holds_classes(c)]
+    hints += [c for c in rest if c not in hints and asked.several and asked.within(sheet.names[c])]
     if hints and not roles.all("label"):
         roles.source.note(
             f"No labels or answers are read from {listed(roles.names(hints), 3)}. "
@@ -298,7 +392,7 @@ def _refuse_answer_rows(roles: Roles) -> None:
         return len(pairs) >= 0.9 * len(sheet.sample)
 
     people = list(filter(is_labeler, others)) if labelled and not roles.all(*SHOWN) else []
-    if item and _mostly_repeats(sheet, item):
+    if item and _mostly_repeats(sheet, item + roles.all("question")):
         people += [column for column in others if _PERSON.search(roles.keys[column])]
         people = people or list(filter(tells_rows_apart, others[:50] if labelled else ()))
     people = [column for column in dict.fromkeys(people) if _repeats(sheet, column)]

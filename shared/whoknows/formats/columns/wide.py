@@ -4,16 +4,19 @@ import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from itertools import islice
-from typing import Any, Final
+from typing import Final
 
 from whoknows.errors import InvalidInput
 from whoknows.formats import names
 from whoknows.formats.columns.content import is_prose
 from whoknows.formats.columns.items import ItemRows
-from whoknows.formats.columns.labels import SEVERAL, SeveralClasses, label_reader, sampled_labels
+from whoknows.formats.columns.labels import SEVERAL, SeveralClasses, label_counter, label_reader
+from whoknows.formats.columns.questions import NOT_CHOSEN, by_question, question_of
+from whoknows.formats.columns.responses import response_reader, whole
 from whoknows.formats.columns.roles import Roles
 from whoknows.formats.ledger import Ledger
 from whoknows.formats.reading import NO_ITEM, ForeignAnswer, Reading
+from whoknows.formats.source import Cells
 
 _ONE_LABELER: Final = re.compile(
     rf"(label|answer)?({'|'.join(names.LABELER)}|judge)(\d+|[a-z])(label|answer)?|a0\d{{3}}"
@@ -23,7 +26,14 @@ _FEW: Final = 20
 
 
 def named_like_labelers(roles: Roles, columns: Sequence[int]) -> list[int]:
-    return [column for column in columns if _ONE_LABELER.fullmatch(roles.keys[column])]
+    return [c for c in columns if _ONE_LABELER.fullmatch(names.key(_labeler(roles, c)))]
+
+
+def _labeler(roles: Roles, column: int) -> str:
+    """Among several questions, a column such as `ann_topic` is named after one and its labeler."""
+    asked, name = roles.source.asked, roles.sheet.names[column]
+    within = None if asked.one_choice else asked.within(name)
+    return within[1] if within else name
 
 
 def may_vote(roles: Roles, among: Sequence[int] | None = None) -> list[int]:
@@ -39,14 +49,14 @@ def may_vote(roles: Roles, among: Sequence[int] | None = None) -> list[int]:
 
 def sharing_classes(roles: Roles, columns: Sequence[int]) -> list[int]:
     """The columns that plainly hold the same few classes."""
-    sheet, read = roles.sheet, label_reader(roles.source)
+    sheet, count = roles.sheet, label_counter(roles.source)
     notes = list(roles.source.notes)
     stated = _folded(roles.source.options.classes)
     if stated:  # Most tables have no column of classes, and a few cells show that.
-        first = {c: sampled_labels(read, sheet.values(c)[:20]).keys() for c in columns}
+        first = {c: count(sheet.values(c)[:20]).keys() for c in columns}
         likely = {c for c in columns if not first[c] or stated & first[c]}
         columns = sorted(likely.union(named_like_labelers(roles, columns)))
-    labels = {column: sampled_labels(read, sheet.values(column)) for column in columns}
+    labels = {column: count(sheet.values(column)) for column in columns}
     found = _sharing(roles, labels)
     # A labeler may have begun far down the file.
     if len(found) < len(columns) and (found or not (stated or all(labels.values()))):
@@ -54,7 +64,7 @@ def sharing_classes(roles: Roles, columns: Sequence[int]) -> list[int]:
         while part := list(islice(rows, len(sheet.sample))):
             for column in (c for c in columns if c not in found and len(labels[c]) < 5_000):
                 filled = [cell for _, cells in part if (cell := cells[column]) not in (None, "")]
-                labels[column] += sampled_labels(read, filled)
+                labels[column] += count(filled)
         found = _sharing(roles, labels)
     roles.source.notes[:] = notes  # They would be about columns that may hold no labels.
     return found
@@ -121,35 +131,54 @@ def other_reading(roles: Roles, candidates: Sequence[int], columns: Sequence[int
 def read_wide(roles: Roles) -> Reading:
     """The labelers' columns have their role. A blank means that this labeler was not asked."""
     sheet, source = roles.sheet, roles.source
-    labelers = [(c, source.options.labeler_prefix + sheet.names[c]) for c in roles.all("answer")]
-    if len(dict(labelers).values()) > len({name for _, name in labelers}):
-        raise InvalidInput("Two labelers' columns have the same name. Rename one of them.")
+    labelers: dict[str, list[int]] = {}
+    for column in roles.all("answer"):
+        labelers.setdefault(_labeler(roles, column), []).append(column)
+    named = by_question(roles)
+    for columns in labelers.values():
+        apart = named and not roles.all("question")
+        if len({question_of(roles, c).name if apart else None for c in columns}) < len(columns):
+            raise InvalidInput("Two labelers' columns have the same name. Rename one of them.")
     source.note(
-        f"Each of {names.listed(roles.names(roles.all('answer')), 5)} is one labeler. "
+        f"Each of {names.listed(labelers, 5)} is one labeler. "
         "A blank means that they were not asked."
     )
     numbered = roles.one("id") is None and not roles.has_content
     if numbered:
         source.note("There is no id column, so items are numbered from 0.")
-    rows, read_label = ItemRows(roles), label_reader(source)
+    spread = bool(roles.all("question"))
+    rows, read_label = ItemRows(roles, repeats=spread), label_reader(source)
+    prefix = source.options.labeler_prefix
+    responses = {
+        labeler: response_reader(
+            roles, dict.fromkeys(columns, lambda _: {}), blank_is_unknown=False, exact=False
+        )
+        for labeler, columns in (labelers.items() if named else ())
+    }
 
-    def read(cell: Any, item: str | None, labeler: str) -> ForeignAnswer | str | None:
+    def read(cells: Cells, item: str | None, labeler: str) -> ForeignAnswer | str | None:
         try:
-            label = read_label(cell)
+            said = responses[labeler](cells) if named else read_label(cells[labelers[labeler][0]])
         except SeveralClasses:
             return SEVERAL
-        if label and item is None and not roles.has_content:
+        if not said:
+            return NOT_CHOSEN if named and said is None else None
+        if item is None:
+            if roles.has_content:
+                return NO_ITEM
             raise InvalidInput("the answers name no item")
-        return label and (ForeignAnswer(item, labeler, label) if item else NO_ITEM)
+        if isinstance(said, dict):
+            return ForeignAnswer(item, prefix + labeler, answers=said)
+        return ForeignAnswer(item, prefix + labeler, said)
 
     def answers(ledger: Ledger) -> Iterator[tuple[int, ForeignAnswer]]:
         for position, (number, cells, item) in enumerate(rows.with_ids()):
             item, answered = str(position) if numbered else item, False
-            for column, labeler in labelers:
-                if (cell := cells[column]) == "" or cell is None:
+            for labeler, columns in labelers.items():
+                if len(columns) == 1 and cells[columns[0]] in (None, ""):
                     continue
                 try:
-                    found = read(cell, item, labeler)
+                    found = read(cells, item, labeler)
                 except InvalidInput as error:
                     raise sheet.error(number, error) from None
                 if isinstance(found, ForeignAnswer):
@@ -160,4 +189,4 @@ def read_wide(roles: Roles) -> Reading:
             if not (answered or roles.has_content):
                 ledger.leave_out("items", "nobody has answered it", number)
 
-    return rows.reading("cleanlab", answers)
+    return rows.reading("cleanlab", whole(roles, answers))

@@ -8,15 +8,32 @@ from typing import Any, Final
 from whoknows.errors import InvalidInput
 from whoknows.formats import names
 from whoknows.formats.columns.content import find_content, is_prose
-from whoknows.formats.columns.items import Known
-from whoknows.formats.columns.labels import BLANKS, SeveralClasses, label_reader, sampled_labels
+from whoknows.formats.columns.known import Known, Truth
+from whoknows.formats.columns.labels import (
+    BLANKS,
+    SeveralClasses,
+    label_counter,
+    label_reader,
+    value_reader,
+)
 from whoknows.formats.columns.long import read_long, varies_by_item
-from whoknows.formats.columns.predictions import Predicted
+from whoknows.formats.columns.predictions import Guess, Predicted, Said
+from whoknows.formats.columns.questions import (
+    by_question,
+    claim,
+    is_items,
+    named_columns,
+    question_of,
+)
 from whoknows.formats.columns.roles import Roles
 from whoknows.formats.names import key, listed
 from whoknows.formats.reading import Reading
 from whoknows.formats.source import Cells, InputFile, Row, Sheet
 
+OWN_MODEL: Final = "whoknows-"
+"""How the name of a model begins whose predictions are the labels that whoknows exported."""
+NO_QUESTION: Final = "answer"
+"""The empty column of a file in which nobody has answered."""
 _BLANK: Final = BLANKS | {"None"}
 _REMARK: Final = re.compile("comment|feedback|remark|reason")
 
@@ -58,8 +75,10 @@ def cell_of(sheet: Sheet, name: str) -> Callable[[Cells], str]:
 def open_work(source: InputFile, sheet: Sheet, id: str, *labelers: str) -> Roles:
     """The roles that the user gave, and the tool's id and labeler."""
     roles = Roles(source, sheet)
+    for word in ("input", "answer", "output"):
+        roles.titles |= {at: sheet.names[at][len(word) + 1 :] for at in prefixed(sheet, word)}
     for at in prefixed(sheet, "input"):
-        roles.keys[at] = key(sheet.names[at][len("input") :])
+        roles.keys[at] = key(roles.title(at))
     roles.take_options()
     if roles.settle("id", [at for at in roles.free() if at == column(sheet, id)]) is None:
         # Two tasks may show the same query and differ in another input, such as its result.
@@ -76,23 +95,51 @@ def open_work(source: InputFile, sheet: Sheet, id: str, *labelers: str) -> Roles
     return roles
 
 
-def choose_question(roles: Roles, candidates: Sequence[int], *, any_column: bool = True) -> int:
-    """The column of answers: the one that the user named, or the only one that can be."""
-    sheet, named = roles.sheet, roles.one("label")
-    if named is not None and (any_column or named in candidates):
-        return named
+def choose_questions(
+    roles: Roles, candidates: Sequence[int], *, any_column: bool = True
+) -> list[int]:
+    """The columns of answers: those that are named after questions, or the only one that can be."""
+    asked, sheet = roles.source.asked, roles.sheet
+    chosen = [at for at in roles.all("label") if any_column or at in candidates]
+    if asked.several or not chosen:
+        claim(roles, "answer", named := named_columns(roles, candidates))
+        chosen += named
+    if not (chosen or asked.several):
+        chosen = [_only_question(roles, candidates)]
+    others = [at for at in roles.free() if at in candidates and sheet.values(at)]
+    if others and not chosen:
+        raise roles.ask(
+            f"The file asks {listed(map(roles.title, others))}, and the project "
+            f"{listed(q.name for q in asked.all)}. To read one column as the answers to one "
+            "question, name them with `label` and `question`.",
+            "label",
+            others,
+        )
+    remarks = [at for at in others if key(roles.title(at)) in ("comment", "comments")]
+    roles.give("detail", remarks[:1] if chosen and not any_column else ())
+    if not asked.one_choice and (unread := [at for at in others if at in roles.free()]):
+        roles.source.note(f"No answers are read from {listed(roles.names(unread), 5)}.")
+    return chosen
+
+
+def _only_question(roles: Roles, candidates: Sequence[int]) -> int:
+    sheet, only = roles.sheet, roles.source.asked.only
     offered = [at for at in candidates if at in roles.free()]
-    read, classes = label_reader(roles.source), {c.casefold() for c in roles.source.options.classes}
+    count, classes = (
+        label_counter(roles.source),
+        {c.casefold() for c in roles.source.options.classes},
+    )
     filled = [at for at in offered if sheet.values(at)] or offered
+    worded = [at for at in filled if is_prose(sheet, at) or _REMARK.search(roles.keys[at])]
     likely = (
-        [at for at in filled if classes & sampled_labels(read, sheet.values(at)).keys()]
-        or [at for at in filled if not (is_prose(sheet, at) or _REMARK.search(roles.keys[at]))]
+        [at for at in filled if classes & count(sheet.values(at)).keys()]
+        or [at for at in filled if (at in worded) == bool(only and not only.has_consensus)]
         or filled
     )
     if len(likely) != 1:
         among = f" among {listed(roles.names(likely))}" if likely else ""
         message = f"Which column{among} holds the answers? Name it with `label`."
-        raise roles.ask(message, "label", likely or roles.free())
+        raise roles.ask(message, "label", likely or roles.free(), filled)
     return likely[0]
 
 
@@ -101,31 +148,96 @@ def split_inputs(roles: Roles, columns: Sequence[int]) -> tuple[list[int], list[
     # A text that was mended halfway through the job is still an input.
     prose = [at for at in columns if is_prose(roles.sheet, at)]
     differing = [at for at in columns if varies_by_item(roles, at, 0.5 if at in prose else 0)]
-    inputs = [at for at in columns if at not in differing]
+    asked = [at for at in named_columns(roles, columns) if not is_items(roles, at)]
+    inputs = [at for at in columns if at not in differing and at not in asked]
     classes = [at for at in differing if at not in prose]
     unnamed = [at for at in inputs if roles.keys[at] not in (*names.TEXT, *names.IMAGE)]
-    return classes or unnamed, inputs
+    return sorted({*classes, *asked}) or unnamed, inputs
 
 
-def gold_from(source: InputFile, cell: Callable[[Cells], Any]) -> Known:
-    """Gold that accepts several classes checks nobody, so it is none."""
-    read = label_reader(source)
+def known_from(
+    roles: Roles, cells: Mapping[int, Callable[[Cells], Any]], gold: Callable[[Cells], Any] = bool
+) -> Known | None:
+    """`cells` gives the known value for each column of answers, and `gold` whether it is gold.
 
-    def known(cells: Cells) -> tuple[str | None, bool]:
-        try:
-            label = read(cell(cells))
-        except SeveralClasses:
-            source.note("Gold that accepts several classes is not read.")
-            return None, False
-        return label, label is not None
+    Gold that accepts several classes of a choice checks nobody, so it is none.
+    """
+    source, named = roles.source, by_question(roles)
+    questions = {at: question_of(roles, at) for at in cells} if named else {}
+    readers = {
+        at: value_reader(source, questions[at]) if named else label_reader(source) for at in cells
+    }
 
-    return known
+    def known(row: Cells) -> Truth:
+        values = {}
+        for at, cell in cells.items():
+            try:
+                if (value := readers[at](cell(row))) is not None:
+                    values[questions[at].name if named else ""] = value
+            except SeveralClasses:
+                source.note("A known label that accepts several classes is not read.")
+        return (values or None) if named else values.get(""), bool(values and gold(row))
+
+    return known if cells else None
+
+
+def guesses(
+    roles: Roles,
+    model: str,
+    values: Mapping[str, Any],
+    scores: Mapping[str, Any],
+    *,
+    all_classify: bool,
+) -> list[Said]:
+    """What a model says in a tool's file, where both mappings are by the file's questions.
+
+    With `all_classify`, a value that is no class is a mistake, and not about something else.
+    """
+    asked = roles.source.asked
+    if model.startswith(OWN_MODEL):
+        return ["it is a label that whoknows exported"]
+    model = roles.source.options.model or model or "model"
+    if asked.several:
+        renamed = {roles.title(at): question_of(roles, at) for at in roles.all("answer")}
+        found = ((name, renamed.get(name) or asked.named(name)) for name in values)
+        return [
+            Guess(model, values[n], scores.get(n), q) for n, q in found if q and q.has_consensus
+        ]
+    if asked.only and not asked.only.has_consensus:
+        return []
+    classes = {name.casefold() for name in roles.source.options.classes}
+    names = (
+        [roles.title(at) for at in roles.all("answer") if roles.title(at) != NO_QUESTION]
+        or [name for name in values if asked.named(name)]
+        or [name for name in values if classes & {*map(str.casefold, _texts(values[name]))}]
+        or (list(values) if all_classify or not classes else [])
+    )
+    given = [name for name in names if values.get(name) is not None]
+    cell = [text for name in given for text in _texts(values[name])] if given else None
+    score = scores.get(given[0]) if given else None
+    return [Guess(model, cell, score, asked.only if by_question(roles) else None)]
+
+
+def _texts(value: Any) -> list[str]:
+    return [str(v) for v in (value if isinstance(value, list) else [value]) if v is not None]
+
+
+def predictions_in(roles: Roles, name: str) -> int | None:
+    """The tool's own column of predictions, unless the user has given it another role."""
+    names = roles.sheet.names
+    at = roles.settle("prediction", [at for at in roles.free() if names[at] == name])
+    if at is None or names[at] != name:
+        return None
+    roles.source.note(
+        f"{name.title()} come in as a model's. To do without, name their column with `keep`."
+    )
+    return at
 
 
 def read_work(
     roles: Roles,
     tool: str,
-    question: int,
+    questions: Sequence[int],
     inputs: Sequence[int],
     *,
     details: Mapping[str, int | None] = {},
@@ -134,7 +246,7 @@ def read_work(
     predicted: Predicted | None = None,
 ) -> Reading:
     """The inputs make up the item. An old `label` among them is meta, and never an answer."""
-    roles.give("answer", [question])
+    roles.give("answer", questions)
     roles.give("unused", set(roles.free()).difference(inputs))
     roles.settle("gold", roles.free(names.GOLD))
     roles.give("meta", roles.free((*names.LABEL, *names.LABEL_PERHAPS)))
@@ -143,8 +255,10 @@ def read_work(
         raise roles.ask("Which column says what was answered? Name it with `id`.", "id", inputs)
     known = None if roles.all("label", "gold") else known
     present = {name: at for name, at in details.items() if at is not None}
+    if (comment := roles.one("detail")) is not None:
+        present["comment"] = comment
     return read_long(
-        roles, question, present, tool, refused=refused, known=known, predicted=predicted
+        roles, questions, present, tool, refused=refused, known=known, predicted=predicted
     )
 
 
@@ -202,7 +316,7 @@ def unnest(sheet: Sheet, convert: Callable[[dict[str, Any]], Task]) -> Unnested:
         for response in responses:
             questions.update(response.values)
             more.update(response.more)
-    questions = questions or {"answer": None}
+    questions = questions or {NO_QUESTION: None}
 
     def rows() -> Iterator[Row]:
         for number, (fields, responses) in tasks():

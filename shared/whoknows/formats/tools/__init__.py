@@ -1,7 +1,8 @@
-"""Other tools' files. A reader has `recognises` and `read`, and a writer has `write`."""
+"""Other tools' files. A reader has `recognises` and `read`."""
 
 from collections.abc import Iterator
 from importlib import import_module
+from pkgutil import resolve_name
 from typing import Final
 
 from whoknows.errors import InvalidInput
@@ -20,13 +21,17 @@ READERS: Final = (
     "doccano",
 )
 TOOL_EXPORTS: Final = {
-    "label-studio": ("label_studio_tasks", "json"),
-    "crowd-kit": ("crowd_kit", "csv"),
-    "crowd-kit-parquet": ("crowd_kit", "parquet"),
-    "cleanlab": ("cleanlab", "csv"),
-    "cleanlab-parquet": ("cleanlab", "parquet"),
+    "label-studio": ("label_studio_tasks:write", "json"),
+    "label-studio-config": ("label_studio_tasks:write_config", "xml"),
+    "argilla": ("argilla_records:write", "json"),
+    "argilla-settings": ("argilla_records:write_settings", "json"),
+    "crowd-kit": ("crowd_kit:write", "csv"),
+    "crowd-kit-parquet": ("crowd_kit:write", "parquet"),
+    "cleanlab": ("cleanlab:write", "csv"),
+    "cleanlab-parquet": ("cleanlab:write", "parquet"),
 }
-"""From an export's name to the module that writes it, and its file's format."""
+"""From an export's name to the function that writes it, and its file's format."""
+_ONE_CHOICE: Final = ("crowd-kit", "cleanlab")
 
 
 def read_tool(source: InputFile, sheet: Sheet) -> Reading | None:
@@ -42,6 +47,11 @@ def read_tool(source: InputFile, sheet: Sheet) -> Reading | None:
 def write_for_tool(name: str, results: Results) -> Iterator[bytes]:
     if name not in TOOL_EXPORTS:
         raise InvalidInput(f"There is no export {name!r:.40}. Use {', '.join(TOOL_EXPORTS)}.")
-    module, format = TOOL_EXPORTS[name]
-    chunks: Iterator[bytes] = import_module(f"{__name__}.{module}").write(results, format)
+    if name.startswith(_ONE_CHOICE) and not results.questions.lone_choice:
+        raise InvalidInput(
+            f"The export {name!r} takes a project with one choice. "
+            "The answers export has a column for each of this project's questions."
+        )
+    function, format = TOOL_EXPORTS[name]
+    chunks: Iterator[bytes] = resolve_name(f"{__name__}.{function}")(results, format)
     return chunks

@@ -1,5 +1,7 @@
 """The full report of CrowdFlower, now Appen: its own `_` columns, then answers, then inputs."""
 
+from collections.abc import Callable
+
 from whoknows.formats.columns import work
 from whoknows.formats.reading import Reading
 from whoknows.formats.source import Cells, InputFile, Sheet
@@ -21,17 +23,18 @@ def read(source: InputFile, sheet: Sheet) -> Reading:
         if not names[at].startswith("_") and not names[at].endswith(("_gold", "_gold_reason"))
     ]
     candidates, inputs = work.split_inputs(roles, plain)
-    question = work.choose_question(roles, [at for at in plain if at in gold_of] or candidates)
+    questions = work.choose_questions(roles, [at for at in plain if at in gold_of] or candidates)
     golden, tainted = work.cell_of(sheet, "_golden"), work.cell_of(sheet, "_tainted")
 
-    def expected(cells: Cells) -> object:
-        return None if golden(cells) == "false" else cells[gold_of[question]]
+    def expected(at: int) -> Callable[[Cells], object]:
+        return lambda cells: None if golden(cells) == "false" else cells[gold_of[at]]
 
+    gold = {at: expected(at) for at in questions if at in gold_of}
     return work.read_work(
         roles,
         "CrowdFlower",
-        question,
+        questions,
         [at for at in inputs if at not in gold_of],
         refused=lambda cells: "the work is marked as tainted" if tainted(cells) == "true" else None,
-        known=work.gold_from(source, expected) if question in gold_of else None,
+        known=work.known_from(roles, gold),
     )

@@ -1,8 +1,10 @@
 """doccano's export: a file for each labeler, in JSON Lines, JSON or CSV, that lists every text."""
 
+from collections import defaultdict
 from pathlib import PurePath
 from typing import Any, Final
 
+from whoknows.formats.cells import as_name
 from whoknows.formats.columns import work
 from whoknows.formats.names import LABELER, key
 from whoknows.formats.reading import Reading
@@ -27,6 +29,8 @@ def recognises(source: InputFile, sheet: Sheet) -> bool:
         return False
     at = sheet.names.index("label")
     listed = all(isinstance(cells[at], list) for _, cells in sheet.sample)
+    if not source.asked.one_choice:  # Anyone lists the classes of a multi.
+        listed = listed and "id" in names and ("data" in names or len(sheet.files) > 1)
     # Up to version 1.6, a CSV file had these three columns and then the metadata's, sorted.
     older = ["id", "data", "label", *sorted(sheet.names[3:])]
     return listed or {"id", "Comments"} <= names or [*sheet.names] == older
@@ -36,20 +40,20 @@ def read(source: InputFile, sheet: Sheet) -> Reading:
     if _is_early(source, sheet):
         table = work.unnest(sheet, _early)
         source.note(_NUMBERED)
-        return work.read_work(table.roles(source), "doccano", 0, table.inputs)
+        return work.read_work(table.roles(source), "doccano", [0], table.inputs)
     if _is_early_csv(source, sheet):
         roles = work.open_work(source, sheet, "id", "user")
         source.note(_NUMBERED)
         inputs = [at for at, name in enumerate(sheet.names) if name not in _EARLY_OWN]
-        question = work.choose_question(roles, [sheet.names.index("label")])
-        return work.read_work(roles, "doccano", question, inputs)
+        questions = work.choose_questions(roles, [sheet.names.index("label")])
+        return work.read_work(roles, "doccano", questions, inputs)
     labelers = [PurePath(name).stem for name in sheet.files or [source.name]]
     label, classes = sheet.names.index("label"), source.options.classes
 
     def more(number: int, cells: Cells) -> Cells:
         cell = cells[label]
         joined = isinstance(cell, str) and "#" in cell.strip("#") and cell not in classes
-        return labelers[sheet.file_at(number)], cell.split("#") if joined else cell
+        return labelers[sheet.file_at(number)], cell.split("#") if joined else cell or None
 
     roles = work.open_work(source, sheet.extended(["file name", "answer"], more), "id", "file name")
     roles.give("unused", [label])
@@ -60,7 +64,7 @@ def read(source: InputFile, sheet: Sheet) -> Reading:
         "Each file holds the answers of the labeler that it is named after. "
         "If one file's labels are known to be right, set `label` to 'label'."
     )
-    return work.read_work(roles, "doccano", len(sheet.names) + 1, inputs)
+    return work.read_work(roles, "doccano", [len(sheet.names) + 1], inputs)
 
 
 def _is_early(source: InputFile, sheet: Sheet) -> bool:
@@ -85,5 +89,7 @@ def _is_label(one: Any) -> bool:
 def _early(row: dict[str, Any]) -> work.Task:
     given = row.pop("annotations")
     row.pop("annotation_approver", None)
-    labels = filter(_is_label, given if isinstance(given, list) else ())
-    return row, [work.Response(one["user"], {"label": one["label"]}) for one in labels]
+    labels: dict[str, list[Any]] = defaultdict(list)
+    for one in filter(_is_label, given if isinstance(given, list) else ()):
+        labels[as_name(one["user"], "user") or ""].append(one["label"])
+    return row, [work.Response(user, {"label": ticked}) for user, ticked in labels.items()]

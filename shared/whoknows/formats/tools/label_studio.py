@@ -1,22 +1,36 @@
 """Label Studio's tasks and exports: JSON, the files of a storage, JSON_MIN and CSV."""
 
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
+from functools import partial
+from itertools import chain
 from typing import Any, Final
 
 import msgspec
 from msgspec import Struct
 
 from whoknows.errors import InvalidInput
+from whoknows.formats.asked import Asked
 from whoknows.formats.columns import work
-from whoknows.formats.columns.labels import label_reader
 from whoknows.formats.columns.predictions import Predicted, Said
+from whoknows.formats.columns.questions import by_question, claim_columns, question_of
 from whoknows.formats.columns.roles import Roles
 from whoknows.formats.columns.tables import read_items
 from whoknows.formats.reading import Reading
-from whoknows.formats.source import Cells, InputFile, Sheet
+from whoknows.formats.source import Cells, InputFile, Row, Sheet
 
 _FLAT_OWN: Final = ("annotationid", "createdat", "updatedat", "agreement", "leadtime", "id")
-_DETAILS: Final = ("sure", "confidence", "seconds", "answered_at")
+_DETAILS: Final = ("sure", "confidence", "seconds", "answered_at", "comment", "broken")
+VALUES: Final = {
+    "choices": "choices",
+    "pairwise": "selected",
+    "rating": "rating",
+    "number": "number",
+    "textarea": "text",
+}
+"""For each type of result, the key of its value."""
+FIELD_KEYS: Final = "field_keys"
+"""In the tasks that whoknows writes, this has the key of each field by its name."""
 _PREDICTIONS: Final = "predictions"
 
 
@@ -28,12 +42,15 @@ class _Origin(Struct):
     confidence: float | None = None
     source: str | None = None
     gold: bool = False
+    comment: str | None = None
+    broken: bool = False
 
 
 class _Result(Struct):
     type: str = ""
     from_name: str = ""
     value: dict[str, Any] = {}
+    score: float | str | None = None
     meta: _Origin | None = None
 
 
@@ -73,26 +90,42 @@ def recognises(source: InputFile, sheet: Sheet) -> bool:
 def read(source: InputFile, sheet: Sheet) -> Reading:
     if work.has_columns(source, sheet, "annotation_id", "annotator"):
         return _read_flat(source, sheet)
-    table = work.unnest(sheet, _task)
+    table = work.unnest(sheet, partial(_task, source.asked))
     if "seconds" not in table.own:
         return _read_tasks(source, table)
-    roles, read_label = table.roles(source, ["item", "id"]), label_reader(source)
-    question = work.choose_question(roles, table.questions, any_column=False)
+    roles, own = table.roles(source, ["item", "id"]), table.own
+    questions = work.choose_questions(roles, table.questions, any_column=False)
+    _fill_unticked(roles, table, questions)
 
-    def known(cells: Cells) -> tuple[str | None, bool]:
-        label = read_label(cells[question]) if cells[table.own["ground_truth"]] else None
-        return label, bool(label and cells[table.own["is_gold"]])
+    def truth(at: int) -> Callable[[Cells], Any]:
+        return lambda cells: cells[at] if cells[own["ground_truth"]] else None
 
+    truths = {at: truth(at) for at in questions if "ground_truth" in own}
     return work.read_work(
         roles,
         "Label Studio",
-        question,
+        questions,
         table.inputs,
-        details={name: table.own[name] for name in _DETAILS},
+        details={name: own[name] for name in _DETAILS},
         refused=table.refused,
-        known=known if "ground_truth" in table.own else None,
-        predicted=_predicted(roles, table.sheet.names[question]),
+        known=work.known_from(roles, truths, lambda cells: cells[own["is_gold"]]),
+        predicted=_predicted(roles),
     )
+
+
+def _fill_unticked(roles: Roles, table: work.Unnested, questions: Sequence[int]) -> None:
+    """An annotation has no result for a multi in which nothing was ticked."""
+    several = [
+        at for at in questions if by_question(roles) and question_of(roles, at).takes_several
+    ]
+
+    def rows() -> Iterator[Row]:
+        for number, cells in table.sheet.rows():
+            blank = several if cells[table.own["submitted"]] else ()
+            yield number, [[] if at in blank and c is None else c for at, c in enumerate(cells)]
+
+    if several:
+        roles.sheet = replace(table.sheet, rows=rows)
 
 
 def _read_tasks(source: InputFile, table: work.Unnested) -> Reading:
@@ -105,44 +138,35 @@ def _read_tasks(source: InputFile, table: work.Unnested) -> Reading:
     )
     roles = Roles(source, data)
     roles.take_options()
-    return read_items(roles, _predicted(roles, None))
+    claim_columns(roles)
+    return read_items(roles, _predicted(roles))
 
 
-def _predicted(roles: Roles, question: str | None) -> Predicted | None:
+def _predicted(roles: Roles) -> Predicted | None:
     """Each `model_version` is a model. Under one name, a task's last prediction is the newest."""
-    source, names = roles.source, roles.sheet.names
-    at = roles.settle("prediction", [at for at in roles.free() if names[at] == _PREDICTIONS])
-    if at is None or names[at] != _PREDICTIONS:
+    if (at := work.predictions_in(roles, _PREDICTIONS)) is None:
         return None
-    source.note("Predictions come in as a model's. To do without, name their column with `keep`.")
-    classes = {name.casefold() for name in source.options.classes}
+    asked = roles.source.asked
 
-    def said(entry: Any) -> Said:
+    def said(entry: Any) -> list[Said]:
         if not isinstance(entry, dict):
-            return "the file has only its id"
+            return ["the file has only its id"]
         try:
             prediction = msgspec.convert(entry, _Prediction)
         except msgspec.ValidationError as error:
             raise InvalidInput(f"this is not a Label Studio prediction: {error}") from None
+        results = _results(asked, prediction.result)
+        scores = {
+            n: prediction.score if r.score is None or not asked.several else r.score
+            for n, r in results.items()
+        }
         version = str(prediction.model_version or "").strip()
-        if version.startswith("whoknows-"):
-            return "it is a label that whoknows exported"
-        values = _values(prediction.result)
-        if question:
-            label = values.get(question)
-        else:
-            asked = [v for v in values.values() if classes & {*map(str.casefold, _texts(v))}]
-            label = [text for value in asked or values.values() for text in _texts(value)]
-        return source.options.model or version or "model", label, prediction.score
+        return work.guesses(roles, version, _values(results), scores, all_classify=asked.one_choice)
 
-    return lambda cells: map(said, reversed(cells[at] or ()))
+    return lambda cells: chain.from_iterable(map(said, reversed(cells[at] or ())))
 
 
-def _texts(value: Any) -> list[str]:
-    return [str(v) for v in (value if isinstance(value, list) else [value]) if v is not None]
-
-
-def _task(row: dict[str, Any]) -> work.Task:
+def _task(asked: Asked, row: dict[str, Any]) -> work.Task:
     if isinstance(row.get("task"), dict):
         row = {**row["task"], "annotations": [row], "predictions": None}
     try:
@@ -152,26 +176,34 @@ def _task(row: dict[str, Any]) -> work.Task:
     fields = task.data
     if "features" in fields:  # whoknows writes the features again under their names.
         fields = {name: value for name, value in fields.items() if name != "row"}
+    if isinstance(keys := fields.get(FIELD_KEYS), dict):
+        named = {name: fields.get(str(key)) for name, key in keys.items()}
+        rest = fields.keys() - {FIELD_KEYS, *map(str, keys.values())}
+        fields = {**{key: fields[key] for key in fields if key in rest}, "fields": named}
     if task.id is not None and not {"id", "item"} & fields.keys():
         fields = {**fields, "id": task.id}
     fields = {f"data.{n}" if n == _PREDICTIONS else n: value for n, value in fields.items()}
     if task.predictions:
         fields[_PREDICTIONS] = task.predictions
-    return fields, list(map(_response, task.annotations or task.completions or ()))
+    return fields, [_response(asked, done) for done in task.annotations or task.completions or ()]
 
 
-def _classifying(results: list[_Result] | None) -> list[_Result]:
-    choices = [r for r in results or () if r.type == "choices"]
-    return choices or [r for r in results or () if r.type == "rating"]
+def _results(asked: Asked, results: list[_Result] | None) -> dict[str, _Result]:
+    """By question. For one choice a rating does as a class, where nothing else was chosen."""
+    known = [r for r in results or () if r.type in VALUES]
+    if asked.one_choice:
+        choices = [r for r in known if r.type in ("choices", "pairwise")]
+        known = choices or [r for r in known if r.type == "rating"]
+    return {r.from_name or "label": r for r in known}
 
 
-def _values(results: list[_Result] | None) -> dict[str, Any]:
-    return {r.from_name or "label": r.value.get(r.type) for r in _classifying(results)}
+def _values(results: dict[str, _Result]) -> dict[str, Any]:
+    return {name: r.value.get(VALUES[r.type]) for name, r in results.items()}
 
 
-def _response(annotation: _Annotation) -> work.Response:
-    results = _classifying(annotation.result)
-    origin = (results[0].meta if results else None) or _Origin()
+def _response(asked: Asked, annotation: _Annotation) -> work.Response:
+    results = _results(asked, annotation.result)
+    origin = next((result.meta for result in results.values()), None) or _Origin()
     who = annotation.completed_by
     who = who.get("email") or who.get("id") if isinstance(who, dict) else who
     # A cancelled annotation is a skip, unless whoknows wrote it for "I don't know".
@@ -184,10 +216,17 @@ def _response(annotation: _Annotation) -> work.Response:
         "confidence": origin.confidence,
         "seconds": annotation.lead_time,
         "answered_at": annotation.created_at,
+        "comment": origin.comment,
+        "broken": origin.broken or None,
+        "submitted": not (origin.labeler or origin.source),
     }
+    for name, result in () if asked.one_choice else results.items():
+        if result.meta and result.meta.labeler:
+            more |= {f"{name}.sure": result.meta.sure, f"{name}.confidence": result.meta.confidence}
     if annotation.ground_truth and not skipped:
         more |= {"ground_truth": True, "is_gold": origin.gold}
-    return work.Response(origin.labeler or who or "unknown", _values(results), refused, more)
+    values = dict.fromkeys(results) if annotation.was_cancelled else _values(results)
+    return work.Response(origin.labeler or who or "unknown", values, refused, more)
 
 
 def _read_flat(source: InputFile, sheet: Sheet) -> Reading:
@@ -199,6 +238,6 @@ def _read_flat(source: InputFile, sheet: Sheet) -> Reading:
     (who,) = roles.all("labeler")
     idle = [cells for _, cells in sheet.sample if cells[who] in (None, "")]
     candidates = [at for at in candidates if all(cells[at] in (None, "") for cells in idle)]
-    question = work.choose_question(roles, candidates)
+    questions = work.choose_questions(roles, candidates)
     details = {"seconds": work.column(sheet, "lead_time")}
-    return work.read_work(roles, "Label Studio", question, inputs, details=details)
+    return work.read_work(roles, "Label Studio", questions, inputs, details=details)

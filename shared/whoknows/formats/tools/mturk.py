@@ -1,5 +1,6 @@
 """Amazon Mechanical Turk's batch results, with `Input.` and `Answer.` columns."""
 
+import re
 from collections import defaultdict
 from collections.abc import Iterator
 from typing import Any
@@ -25,11 +26,13 @@ def read(source: InputFile, original: Sheet) -> Reading:
     roles = work.open_work(source, sheet, "HITId", "WorkerId")
     inputs = work.prefixed(sheet, "input")
     parts = {*_buttons(sheet), work.column(sheet, "Answer.taskAnswers")}
-    questions = [at for at in work.prefixed(sheet, "answer") if at not in parts]
-    question = work.choose_question(roles, questions)
+    answers = [at for at in work.prefixed(sheet, "answer") if at not in parts]
+    # A crowd-classifier sends its value as `NAME.label`, or as `NAME.labels` if it takes several.
+    roles.titles |= {at: re.sub(r"\.labels?$", "", roles.title(at)) for at in answers}
+    questions = work.choose_questions(roles, answers)
     # A batch may put several items in one HIT, as Input.text2 beside Answer.label2.
     numbered = [at for at in inputs if sheet.names[at][-1].isdigit()]
-    if numbered[1:] and any(map(str.isdigit, sheet.names[question])) and not roles.has_content:
+    if numbered[1:] and re.search(r"\d", "".join(roles.names(questions))) and not roles.has_content:
         message = f"Which of {listed(roles.names(numbered))} was asked about? Name it with `text`."
         raise roles.ask(message, "text", numbered)
     status, marked = work.cell_of(sheet, "AssignmentStatus"), work.cell_of(sheet, "Reject")
@@ -38,7 +41,7 @@ def read(source: InputFile, original: Sheet) -> Reading:
         return NO_ANSWER.get("rejected" if marked(cells) else status(cells))
 
     details = {"seconds": work.column(sheet, "WorkTimeInSeconds")}
-    return work.read_work(roles, "MTurk", question, inputs, details=details, refused=refused)
+    return work.read_work(roles, "MTurk", questions, inputs, details=details, refused=refused)
 
 
 def _with_form_fields(sheet: Sheet) -> Sheet:

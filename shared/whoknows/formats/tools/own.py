@@ -1,114 +1,120 @@
-"""The columns of whoknows's own exports, and reading the labels export back."""
+"""Reading whoknows's own labels export back. Its answers export is a long table like any other."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from typing import Final
 
 import msgspec
 
 from whoknows.domain.items import Item
 from whoknows.formats.codecs.formulas import unescaped
 from whoknows.formats.columns.items import ItemRows
-from whoknows.formats.columns.roles import SHOWN, Roles
+from whoknows.formats.columns.questions import claim
+from whoknows.formats.columns.roles import Roles
+from whoknows.formats.export_columns import (
+    FEATURE,
+    FIELD,
+    ITEM,
+    META,
+    NOTES,
+    ONE_CHOICE,
+    own_name,
+)
 from whoknows.formats.ledger import Ledger
-from whoknows.formats.names import key
-from whoknows.formats.reading import Reading
-from whoknows.formats.source import InputFile, Row, Sheet
-from whoknows.formats.table import Column
-
-ANSWERS_COLUMNS: Final = (
-    Column("item", "text"),
-    Column("labeler", "text"),
-    Column("label", "text"),
-    Column("sure", "boolean"),
-    Column("verdict", "text"),
-    Column("confidence", "number"),
-    Column("probabilities", "json"),
-    Column("difficulty", "number"),
-    Column("harder_than", "text"),
-    Column("easier_than", "text"),
-    Column("seconds", "number"),
-    Column("answered_at", "text"),
-    Column("purpose", "text"),
-    Column("over_budget", "boolean"),
-    Column("excluded", "boolean"),
-)
-_LABELS_COLUMNS: Final = (
-    Column("item", "text"),
-    Column("label", "text"),
-    Column("confidence", "number"),
-    Column("source", "text"),
-    Column("settled", "boolean"),
-    Column("state", "text"),
-    Column("answers", "integer"),
-    Column("gold", "boolean"),
-)
-_BOOKKEEPING: Final = tuple(column.name for column in _LABELS_COLUMNS)
-_FEATURE: Final = "feature."
-_META: Final = "meta."
-
-
-def labels_columns(
-    shown: Sequence[str], features: Sequence[str], meta: Sequence[str]
-) -> list[Column]:
-    """The labels export's columns: the fixed ones, then `shown`, `features` and `meta` in order.
-
-    As in any import, a plain column is meta beside something shown, and a feature otherwise.
-    The others, and names that would clash, start with `feature.` or `meta.`.
-    """
-
-    def column(prefix: str, name: str) -> Column:
-        plain = (
-            prefix == (_META if shown else _FEATURE)
-            and name not in (*_BOOKKEEPING, *SHOWN, "")
-            and not name.startswith((_FEATURE, _META))
-        )
-        return Column(name if plain else prefix + name, "json")
-
-    return [
-        *_LABELS_COLUMNS,
-        *(Column(name, "text") for name in shown),
-        *(column(_FEATURE, name) for name in features),
-        *(column(_META, name) for name in meta),
-    ]
+from whoknows.formats.names import key, listed
+from whoknows.formats.reading import SHOWN, Reading
+from whoknows.formats.source import Cells, InputFile, Row, Sheet
 
 
 def recognises(source: InputFile, sheet: Sheet) -> bool:
-    return tuple(map(key, sheet.names[:5])) == _BOOKKEEPING[:5]
+    return bool(_questions(sheet.names))
+
+
+def _questions(names: Sequence[str]) -> dict[int, int]:
+    """From each question's column to that of its source."""
+    if tuple(map(key, names[:5])) == tuple(column.name for column in ONE_CHOICE[:5]):
+        return {1: 3}
+    places = {name: at for at, name in enumerate(names)}
+    if names[0] != "item" or not {"settled", f"{ITEM}settled"} & places.keys():
+        return {}
+    pairs = ((at, places.get(f"{name}.source")) for name, at in places.items())
+    return {at: beside for at, beside in pairs if at and beside}
 
 
 def read(source: InputFile, sheet: Sheet) -> Reading:
     """The items as they were imported. The crowd's and the learner's labels are not known ones."""
-    exported, as_predictions = unescaped(sheet), key(source.options.prediction) == "label"
+    exported, sources = unescaped(sheet), _questions(sheet.names)
+    roles = Roles(source, exported)
+    roles.take_options()
+    roles.settle("id", [0])
+    values = _claim_values(roles, sources)
+    # In CSV and Excel, none of the classes is a blank.
+    several = [at for at in values if (q := roles.questions.get(at)) and q.takes_several]
+
+    def known(cells: Cells) -> Cells:
+        cells = list(cells)
+        for at in values:
+            if cells[sources[at]] != "given":
+                cells[at] = None
+            elif at in several and not cells[at]:
+                cells[at] = []
+        return cells
 
     def rows() -> Iterator[Row]:
-        for number, cells in exported.rows():
-            yield (
-                number,
-                cells if as_predictions or cells[3] == "given" else [cells[0], None, *cells[2:]],
-            )
+        return ((number, known(cells)) for number, cells in exported.rows())
 
-    roles = Roles(source, replace(exported, rows=rows, exported=True))
-    roles.take_options()
-    roles.settle("id", roles.free(["item"]))
-    roles.settle("label", roles.free(["label"]))
-    for role in ("gold", *SHOWN):
-        roles.settle(role, [column for column in roles.free() if exported.names[column] == role])
-    roles.give("unused", [c for c in roles.free() if c < 5 or exported.names[c] in _BOOKKEEPING])
-    shown, bare = bool(roles.all(*SHOWN)), list(exported.names)
-    for column in roles.free():
-        name = exported.names[column]
-        prefix = next((prefix for prefix in (_FEATURE, _META) if name.startswith(prefix)), "")
-        roles.give("feature" if prefix == _FEATURE or not (prefix or shown) else "meta", [column])
-        bare[column] = name.removeprefix(prefix)
-    roles.sheet = replace(roles.sheet, names=bare)
+    names = _place_the_rest(roles, roles.names(sources))
+    roles.sheet = replace(exported, names=names, rows=rows, exported=True)
     reading = ItemRows(roles).reading("labels export")
     source.note("This is a labels export. Only labels whose source is 'given' are read as known.")
 
     def items(ledger: Ledger) -> Iterator[tuple[int, Item]]:
         for number, item in reading.items(ledger):
             features = item.features if any(c is not None for c in item.features or ()) else None
-            gold = item.gold and item.label is not None
+            gold = item.gold and bool(item.label or item.labels)
             yield number, msgspec.structs.replace(item, features=features, gold=gold)
 
     return replace(reading, items=items)
+
+
+def _claim_values(roles: Roles, sources: dict[int, int]) -> list[int]:
+    """The columns of those questions that the project has too."""
+    asked, free = roles.source.asked, [at for at in roles.free() if at in sources]
+    if len(sources) == 1 and not asked.several:
+        roles.settle("label", free)
+        roles.questions.update({at: asked.only for at in sources if asked.only})
+    else:
+        claim(roles, "label", {at: q for at in free if (q := asked.named(roles.title(at)))})
+    if others := [at for at in roles.free() if at in sources]:
+        roles.source.note(f"No known labels are read from {listed(roles.names(others))}.")
+    return [at for at in roles.all("label") if at in sources]
+
+
+def _place_the_rest(roles: Roles, questions: Sequence[str]) -> list[str]:
+    """Give each further column its role, and return their names without their prefixes."""
+    names = list(roles.sheet.names)
+
+    def own(*wanted: str) -> list[int]:
+        exact = [own_name(name, ITEM, questions) for name in wanted]
+        return [names.index(name) for name in exact if name in names]
+
+    def free(columns: Sequence[int]) -> list[int]:
+        return [at for at in roles.free() if at in columns]
+
+    (end,) = own("settled") or [4]
+    roles.give("unused", free([*range(end + 1), *own("state", "answers")]))
+    for before in own("answers"):
+        for gold in own("gold"):
+            roles.give("field", free(range(before + 1, gold)))
+            if own(*(column.name for column in NOTES)) == [gold + 1, gold + 2]:
+                roles.give("unused", free([gold + 1, gold + 2]))
+    for role in ("gold", "text", "image", "audio"):
+        wanted = own_name(role, ITEM, questions)
+        roles.settle(role, [at for at in roles.free() if names[at] == wanted])
+    for at in roles.all("field"):
+        names[at] = names[at].removeprefix(FIELD)
+    shown = bool(roles.all(*SHOWN))
+    for at in roles.free():
+        prefix = next((prefix for prefix in (FEATURE, META) if names[at].startswith(prefix)), "")
+        roles.give("feature" if prefix == FEATURE or not (prefix or shown) else "meta", [at])
+        names[at] = names[at].removeprefix(prefix)
+    return names

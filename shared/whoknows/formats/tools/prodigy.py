@@ -24,7 +24,7 @@ def recognises(source: InputFile, sheet: Sheet) -> bool:
 
 def read(source: InputFile, sheet: Sheet) -> Reading:
     read_label, classes = label_reader(source), source.options.classes
-    spell = class_speller(classes)
+    spell, several = class_speller(classes), source.asked.only and source.asked.only.takes_several
     if {"versions", "sessions"} <= set(sheet.names):
         source.note(
             "This is a review, so the answers are the reviewer's. "
@@ -74,9 +74,11 @@ def read(source: InputFile, sheet: Sheet) -> Reading:
             return chosen(row), "the task was rejected" if row["answer"] == "reject" else None
         verdicts = said[asked(row)]
         accepted = [label for label, verdict in verdicts.items() if verdict == "accept"]
+        left = [name for name in classes if name not in verdicts]
+        if several:
+            return accepted, "only some of the classes were asked about" if left else None
         if row["answer"] == "accept":
             return accepted, None
-        left = [name for name in classes if name not in verdicts]
         if len(classes) == 2 and len(left) == len(verdicts) == 1:
             return left, None
         return None, "a reject says only what the item is not"
@@ -89,4 +91,4 @@ def read(source: InputFile, sheet: Sheet) -> Reading:
         return fields, [work.Response(asked(row)[0], {"label": label}, refused)]
 
     table = work.unnest(sheet, convert)
-    return work.read_work(table.roles(source), "Prodigy", 0, table.inputs, refused=table.refused)
+    return work.read_work(table.roles(source), "Prodigy", [0], table.inputs, refused=table.refused)

@@ -21,8 +21,8 @@ def recognises(source: InputFile, sheet: Sheet) -> bool:
 def read(source: InputFile, sheet: Sheet) -> Reading:
     # An assignment is a whole page of tasks, so without a task's id its content names it.
     roles = work.open_work(source, sheet, "ASSIGNMENT:task_id", *_WORKERS)
-    question = work.choose_question(roles, work.prefixed(sheet, "output"))
-    golden = work.column(sheet, f"GOLDEN{sheet.names[question][len('OUTPUT') :]}")
+    questions = work.choose_questions(roles, work.prefixed(sheet, "output"))
+    golden = {at: work.column(sheet, f"GOLDEN:{roles.title(at)}") for at in questions}
     status, inputs = work.cell_of(sheet, "ASSIGNMENT:status"), work.prefixed(sheet, "input")
 
     # A requester who reviews in the file marks an assignment, which is a page of tasks, with `-`.
@@ -36,5 +36,5 @@ def read(source: InputFile, sheet: Sheet) -> Reading:
             return NO_ANSWER["rejected"]
         return None if status(cells) in _ACCEPTED else NO_ANSWER.get(status(cells), _UNFINISHED)
 
-    known = None if golden is None else work.gold_from(source, itemgetter(golden))
-    return work.read_work(roles, "Toloka", question, inputs, refused=refused, known=known)
+    known = work.known_from(roles, {at: itemgetter(c) for at, c in golden.items() if c is not None})
+    return work.read_work(roles, "Toloka", questions, inputs, refused=refused, known=known)

@@ -10,6 +10,7 @@ import { field, form, input, select } from "./forms.js";
 const ROLES = {
   id: "Item id",
   text: "Text to label",
+  field: "Field to show",
   image: "Image",
   audio: "Audio",
   features: "Feature",
@@ -32,13 +33,14 @@ const OTHERS = {
   categories: "Columns of codes, with commas",
   labeler_prefix: "Before each labeler’s name",
   model: "The model’s name",
+  question: "The one question to read",
 };
 const MENUS = {
   quotes: ["true", "false"],
   decimal: [".", ","],
   format: ["csv", "tsv", "xlsx", "json", "jsonl", "parquet", "txt", "zip"],
 };
-const LISTS = ["text", "features", "wide", "keep"];
+const LISTS = ["text", "field", "features", "wide", "keep"];
 const FATES = {
   added: "Added",
   existing: "Already there",
@@ -88,8 +90,8 @@ function withRole(options, layout, names, role) {
   }
   if (!role) return changed;
   if (!LISTS.includes(role)) return { ...changed, [role]: names[0] };
-  // Naming one feature or one labeler would otherwise drop those that were found by themselves.
-  const found = ["features", "wide"].includes(role) ? (layout?.columns ?? []) : [];
+  // Naming one field, feature or labeler would otherwise drop those that were found unasked.
+  const found = ["field", "features", "wide"].includes(role) ? (layout?.columns ?? []) : [];
   const kept = found.filter((column) => optionOf(layout, column) === role).map(({ name }) => name);
   return { ...changed, [role]: [...new Set([...changed[role], ...kept, ...names])] };
 }

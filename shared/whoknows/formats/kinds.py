@@ -1,0 +1,122 @@
+"""Working out a file's questions from its answers, where there is no project to say them."""
+
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+from itertools import islice
+from pathlib import Path
+from statistics import median_low
+from typing import Final
+
+from whoknows.domain import limits
+from whoknows.domain.classes import Class, identity
+from whoknows.domain.questions import LABEL, AnyQuestion, Choice, Multi, Questions, Rating, Text
+from whoknows.domain.questions.multi import SEPARATOR
+from whoknows.domain.questions.rating import usual_tolerance
+from whoknows.errors import InvalidInput
+from whoknows.formats import names
+from whoknows.formats.columns.fields import PROSE_WORDS
+from whoknows.formats.columns.labels import SEVERAL
+from whoknows.formats.ledger import Ledger
+from whoknows.formats.options import ReadOptions
+from whoknows.formats.readers import read
+from whoknows.formats.reading import Layout, Unclear
+from whoknows.formats.source import SAMPLE_ROWS
+
+KINDS: Final = ("choice", "multi", "rating", "text")
+_ANY_NUMBER: Final = Rating(name="", scale=(-limits.SCALE_END, limits.SCALE_END), tolerance=0)
+
+Values = Counter[tuple[str, ...]]
+"""How often each value was given, as the words in it."""
+
+
+def find_questions(
+    path: Path,
+    filename: str,
+    options: ReadOptions,
+    kind: str | None = None,
+    scale: tuple[int, int] | None = None,
+) -> Questions | None:
+    """None means one choice. A `kind` or a `scale` holds for every question."""
+    if kind not in (None, *KINDS):
+        raise InvalidInput(f"`kind` is one of {', '.join(KINDS)}, not {kind!r:.40}.")
+    if scale and (kind not in (None, "rating") or scale[0] >= scale[1]):
+        raise InvalidInput("`scale` is a rating's low end and then its high end.")
+    kind = "rating" if scale else kind
+    asked = options.question or _names(path, filename, options, said=kind not in (None, "choice"))
+    if not asked:
+        return None
+    if len({name.casefold() for name in asked}) < len(asked):
+        raise InvalidInput(f"A question is named twice among {names.listed(asked)}.")
+    # A multi without classes takes any value, and gives the words in it.
+    anything = Questions([Multi(name=name, entries=[]) for name in asked])
+    reading = read(path, filename, options, expect_answers=True, questions=anything)
+    values: dict[str, Values] = defaultdict(Counter)
+    for _, answer in reading.answers(Ledger()):
+        for name, response in (answer.answers or {}).items():
+            if response.value is not None:
+                values[name][tuple(response.value)] += 1
+    if idle := [name for name in options.question if name not in values] or (not values and asked):
+        raise InvalidInput(f"{filename} has no answers to {names.listed(idle)}.")
+    return Questions(
+        [
+            _question(name, found, kind or _kind(name, found, reading.layout), options, scale)
+            for name in asked
+            if (found := values[name])
+        ]
+    )
+
+
+def _names(path: Path, filename: str, options: ReadOptions, *, said: bool) -> Sequence[str]:
+    """There are none if the first answers read well as those to one choice."""
+    try:
+        reading = read(path, filename, options, expect_answers=True)
+    except Unclear as error:
+        if not error.questions:
+            raise
+        return error.questions
+    ledger = Ledger()
+    first = {answer.label or "" for _, answer in islice(reading.answers(ledger), SAMPLE_ROWS)}
+    joined = any(SEPARATOR in label for label in first.difference(options.classes))
+    if not (said or joined or any(tally.reason == SEVERAL for tally in ledger.tallies(str))):
+        return ()
+    columns = _answer_columns(reading.layout)
+    return columns if len(columns) == 1 and names.key(columns[0]) not in names.ANSWER else [LABEL]
+
+
+def _answer_columns(layout: Layout) -> list[str]:
+    return [column.name for column in layout.columns if column.role == "answer"]
+
+
+def _kind(name: str, values: Values, layout: Layout) -> str:
+    """Numbers are codes of classes under a name such as `label`, or if there are only two."""
+    lengths = [len(" ".join(value).split()) for value in values]
+    if median_low(lengths) >= PROSE_WORDS > 2 * values.total() / len(values):
+        return "text"
+    if any(len(value) > 1 for value in values):
+        return "multi"
+    columns = _answer_columns(layout)
+    heading = names.key(columns[0] if len(columns) == 1 else name)
+    numbers = all(not isinstance(_ANY_NUMBER.parse(word), str) for v in values for word in v)
+    rated = heading in names.RATING or (heading not in names.ANSWER and len(values) > 2)
+    if numbers and rated:
+        return "rating"
+    return "multi" if () in values else "choice"
+
+
+def _question(
+    name: str, values: Values, kind: str, options: ReadOptions, scale: tuple[int, int] | None
+) -> AnyQuestion:
+    if kind == "text":
+        return Text(name=name, required=False)
+    words = Counter(word for value in values.elements() for word in value)
+    if kind == "rating":
+        numbers = [n for word in words if isinstance(n := _ANY_NUMBER.parse(word), int)]
+        low, high = scale or (min(numbers, default=0), max(numbers, default=0))
+        if not -limits.SCALE_END <= low < high <= limits.SCALE_END:
+            raise InvalidInput(f"The ratings of {name!r:.60} show no scale. Give it with `scale`.")
+        return Rating(name=name, scale=(low, high), tolerance=usual_tolerance(low, high))
+    spellings = {identity(word): word for word, _ in reversed(words.most_common())}
+    entries = [Class(word) for word in options.classes or sorted(spellings.values())]
+    if len(entries) > (limit := limits.MULTI_CLASSES if kind == "multi" else limits.CLASSES):
+        raise InvalidInput(f"{name!r:.60} has {len(entries):,} classes; the limit is {limit:,}.")
+    return (Multi if kind == "multi" else Choice)(name=name, entries=entries)
