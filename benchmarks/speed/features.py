@@ -18,8 +18,8 @@ from benchmarks.speed.service import Service, serve
 
 
 def run(bench: Bench) -> None:
-    texts, usual = bench.texts(), bench.size(3000, 300)
-    bench.table("Checks, predictions, imports and paid crowds", "30,000 texts", "3,000")
+    texts, usual = bench.texts(), bench.size(2000, 300)
+    bench.table("Checks, predictions, imports and paid crowds", "20,000 texts", "2,000")
     with serve() as service, _language_model() as address:
         sizes = 10 * usual, usual
         bench.by_turns(*(_steps(service, texts, size, address) for size in sizes))
@@ -35,7 +35,7 @@ def _encode(service: Service, texts: Texts, count: int) -> Step:
 
 
 def _steps(service: Service, texts: Texts, size: int, address: str) -> Iterator[Step]:
-    project, rng, few = service.create(classes=texts.classes), Random(0), size // 30
+    project, rng, few = service.create(classes=texts.classes), Random(0), size // 40
     known = ({"label": texts.class_of(n), "gold": True} if n < few else {} for n in range(size))
     items = [{"id": str(n), "text": text} | next(known) for n, text in enumerate(texts.make(size))]
 
@@ -44,7 +44,7 @@ def _steps(service: Service, texts: Texts, size: int, address: str) -> Iterator[
             project.call("POST", path, {key: entries[start : start + 5000], **more})
         project.wait()
 
-    yield Step("add them, one in 30 as gold, and plan", partial(post, "/items", "items", items))
+    yield Step("add them, one in 40 as gold, and plan", partial(post, "/items", "items", items))
     said = [{"item": str(n), "label": texts.answer(n, rng)["label"]} for n in range(size)]
     predict = partial(post, "/predictions", "predictions", said, model="model")
     yield Step("a model's predictions for all, and a plan", predict)
@@ -60,11 +60,11 @@ def _steps(service: Service, texts: Texts, size: int, address: str) -> Iterator[
     yield Step("import all from Label Studio", partial(other.load, file, "export.json"))
 
     yield Step(
-        "a paid crowd, one for 30 texts, joins and gives 5 answers each",
+        "a paid crowd, one for 40 texts, joins and gives 5 answers each",
         partial(_crowd, service, project, texts, few),
     )
     yield Step("their pay", partial(project.download, "/pay"), repeatable=True)
-    yield Step("a check of one in 30", partial(_check, project, texts, few))
+    yield Step("a check of one in 40", partial(_check, project, texts, few))
     yield Step("claim items to review", partial(project.call, "POST", "/review/claim"), True)
 
     command = [sys.executable, "-m", "whoknows_services.cli", "llm", other.id, "--model=stub"]
@@ -72,7 +72,7 @@ def _steps(service: Service, texts: Texts, size: int, address: str) -> Iterator[
     command += [f"--url={service.url}", f"--token={service.token}"]
     ask = partial(subprocess.run, command, check=True, capture_output=True)
     yield Step(
-        "`whoknows llm` on one in 30, where the model takes no time", lambda: (ask(), other.wait())
+        "`whoknows llm` on one in 40, where the model takes no time", lambda: (ask(), other.wait())
     )
     gone = [str(n) for n in range(0, size, 10)]
     yield Step("remove a tenth, and plan", partial(post, "/items/remove", "items", gone))

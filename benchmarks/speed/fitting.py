@@ -23,7 +23,7 @@ from whoknows.learning.strategies import DEFAULT_STRATEGY, get_strategy
 from whoknows.learning.verification import TrainingSet, verify
 
 ITEMS, FEATURES, CLASSES, LABELERS, ANSWERS, QUERIES = 100_000, 64, 10, 20, 2000, 80
-GUESSES = 32
+GUESSES = 16
 
 
 def run(bench: Bench) -> None:

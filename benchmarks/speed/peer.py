@@ -27,7 +27,7 @@ from benchmarks.speed.service import MB, serve
 
 ITEMS, LABELERS, SECONDS = 100_000, 8, 15
 CONFIG = '<View><Text name="t" value="$text"/><Choices name="c" toName="t">{}</Choices></View>'
-START, IMPORT, EXPORT = "start, s", "import 100,000 texts, s", "export them, s"
+START, IMPORT, EXPORT = "start, s", "import 100,000 texts, s", "export a project of 10,000, s"
 RATE, DOUBLE = "answers a second, 8 labelers", "items leased twice meanwhile"
 
 
@@ -54,7 +54,7 @@ def run(bench: Bench) -> None:
         bench.table("Beside Label Studio", "whoknows", "on PostgreSQL")
         with TemporaryDirectory() as folder, postgres(bench.postgres) as variables:
             theirs = measure_theirs(venv, Path(folder), *work, variables)
-        for name in (IMPORT, RATE, DOUBLE):
+        for name in (IMPORT, RATE, DOUBLE, EXPORT):
             bench.row(name, ours[name], theirs[name])
 
 
@@ -69,7 +69,9 @@ def measure_ours(texts: Texts, n_items: int, seconds: float) -> Figures:
         ranked = ranked_percent(project.download("/answers"), len(load.latencies))
         found |= {RATE: load.rate, "of those, from a ranked queue, %": ranked}
         found[DOUBLE] = load.double_leases
-        found[EXPORT] = timed(lambda: project.download("/labels", format="jsonl"))
+        tenth = service.create(classes=texts.classes)
+        tenth.load(texts.items_file(n_items // 10))
+        found[EXPORT] = timed(lambda: tenth.download("/labels", format="jsonl"))
     return found
 
 
@@ -81,18 +83,18 @@ def measure_theirs(
     seconds: float,
     variables: dict[str, str] | None = None,
 ) -> Figures:
-    """The export takes minutes, and is left out on another database."""
     started = time.perf_counter()
     with label_studio(venv, folder, variables) as owner:
         found = {START: time.perf_counter() - started}
         choices = "".join(f'<Choice value="{name}"/>' for name in texts.classes)
-        config = CONFIG.format(choices)
-        id = owner.post("/api/projects", json={"title": "speed", "label_config": config}).json()[
-            "id"
-        ]
+        settings = {"title": "speed", "label_config": CONFIG.format(choices)}
+        id, tenth = (owner.post("/api/projects", json=settings).json()["id"] for _ in range(2))
         tasks = [{"text": text} for text in texts.make(n_items)]
-        path = f"/api/projects/{id}"
-        found[IMPORT] = timed(lambda: owner.post(f"{path}/import", json=tasks).raise_for_status())
+
+        def add(project: int, count: int) -> None:
+            owner.post(f"/api/projects/{project}/import", json=tasks[:count]).raise_for_status()
+
+        found[IMPORT] = timed(lambda: add(id, n_items))
 
         clients = [sign_up(str(owner.base_url), n) for n in range(LABELERS)]
         started = time.monotonic()
@@ -103,11 +105,9 @@ def measure_theirs(
             leased = Counter(task for tasks in done for task in tasks)
         found[RATE] = leased.total() / (time.monotonic() - started)
         found[DOUBLE] = leased.total() - len(leased)
-        if not variables:
-            everything = {"exportType": "JSON", "download_all_tasks": "true"}
-            found[EXPORT] = timed(
-                lambda: owner.get(f"{path}/export", params=everything).raise_for_status()
-            )
+        add(tenth, n_items // 10)  # The whole would take it minutes to export.
+        path = f"/api/projects/{tenth}/export?exportType=JSON&download_all_tasks=true"
+        found[EXPORT] = timed(lambda: owner.get(path).raise_for_status())
     return found
 
 

@@ -6,7 +6,7 @@ from benchmarks.speed.service import serve
 
 
 def run(bench: Bench) -> None:
-    texts, backlog = bench.texts(), bench.size(1000)
+    texts, backlog = bench.texts(), bench.size(600)
     rows = ((n, "guesser", texts.class_of(n + n % 2), "false") for n in range(backlog))
     guesses = as_csv(["item", "labeler", "label", "sure"], rows)
 
@@ -17,5 +17,5 @@ def run(bench: Bench) -> None:
             project.load(texts.answers_file(5000, 5, 600))
             return backlog / timed(lambda: project.load(guesses))
 
-    bench.table("A backlog of 1,000 guesses", "two worker processes", "one")
+    bench.table("A backlog of 600 guesses", "two worker processes", "one")
     bench.row("verdicts a second", rate(2), rate(1))

@@ -7,6 +7,7 @@ from math import log
 import numpy as np
 
 from whoknows.domain.items import Item
+from whoknows.features.fields import whole_text
 from whoknows.features.terms import words_of
 
 WORDS, LONGEST = 3, 24
@@ -35,7 +36,7 @@ def typical_words(
     items: Sequence[Item], columns: Sequence[str], area: Sequence[int]
 ) -> list[list[str]]:
     """For each area, the traits that add most to its divergence from the pool."""
-    traits = [set(_words(item.text or "")) for item in items]
+    traits = [set(_words(whole_text(item))) for item in items]
     if not any(traits) and len(columns) <= MAX_COLUMNS:
         for at, column in enumerate(columns):
             for row, trait in _cells(items, at, column[:LONGEST]):
