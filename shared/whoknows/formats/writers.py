@@ -8,7 +8,7 @@ from whoknows.errors import InvalidInput
 from whoknows.formats.table import Table
 
 WRITERS: Final = {
-    "csv": "delimited",
+    "csv": "csv_writer",
     "jsonl": "json_rows",
     "parquet": "parquet_writer",
     "xlsx": "excel_writer",

@@ -1,16 +1,12 @@
 """CSV and TSV."""
 
 import csv
-import io
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from itertools import islice
 from typing import Any, Final
 
-import msgspec
-
 from whoknows.domain.limits import LINE_LENGTH
 from whoknows.errors import InvalidInput
-from whoknows.formats.codecs.formulas import escape
 from whoknows.formats.codecs.header import (
     find_header,
     row_width,
@@ -19,13 +15,11 @@ from whoknows.formats.codecs.header import (
     usual_names,
 )
 from whoknows.formats.source import InputFile, Row, Sheet
-from whoknows.formats.table import Table
 
 csv.field_size_limit(LINE_LENGTH)
 
 _SAMPLE_LINES: Final = 300
 _SAMPLE_SIZE: Final = 1 << 17
-_BOOLEANS: Final = {True: "true", False: "false", None: None}
 
 
 def read(source: InputFile) -> Sheet:
@@ -111,36 +105,3 @@ def _fit(lines: Sequence[str], dialect: dict[str, Any]) -> tuple[float, ...]:
         # Spaces after separators are padding only where most cells have them.
         2 * sum(cell.startswith(" ") for cell in following) <= len(following),
     )
-
-
-def write(table: Table) -> Iterator[bytes]:
-    yield _encode([[escape(column.name) for column in table.columns]])
-    for batch in table.batches:
-        if batch:
-            columns = zip(table.columns, zip(*batch, strict=True), strict=True)
-            yield _encode(zip(*(_cells(c.kind, values) for c, values in columns), strict=True))
-
-
-def _cells(kind: str, values: Sequence[Any]) -> Sequence[Any]:
-    if kind == "text":
-        # Most text starts with a letter or a digit, and that test is far cheaper than a call.
-        return [escape(v) if v and not v[0].isalnum() else v for v in values]
-    if kind == "boolean":
-        return [_BOOLEANS[value] for value in values]
-    if kind == "json":
-        return [_json_cell(value) for value in values]
-    return values
-
-
-def _json_cell(value: Any) -> str | None:
-    if isinstance(value, str):
-        return escape(value)
-    if isinstance(value, float):
-        return repr(value).removesuffix(".0")
-    return None if value is None else msgspec.json.encode(value).decode()
-
-
-def _encode(rows: Iterable[Sequence[Any]]) -> bytes:
-    out = io.StringIO()
-    csv.writer(out).writerows(rows)
-    return out.getvalue().encode()
