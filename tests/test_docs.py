@@ -53,6 +53,20 @@ def test_the_labelers_loop_in_curl(run, service, operator):
     assert (status.sure_answers, status.guesses, status.dont_know, status.skips) == (1, 1, 1, 1)
 
 
+def test_the_questions_page(run, operator, tmp_path):
+    command = f'whoknows() {{ "{sys.executable}" -m whoknows_services.cli "$@"; }}'
+    run("sh", "-ec", f'cd "{tmp_path}"; {command}\n{blocks("docs/questions.md", "sh")}')
+    made = {
+        name: operator.project(name)
+        for name in ("tickets", "moods", "replies", "faults", "answers")
+    }
+    moods = [item.labels["moods"].value for item in made["moods"].items(source="given")]
+    assert moods == [["joy"], ["anger", "fear"]]
+    assert [*next(made["answers"].items()).item.fields] == ["prompt", "response_a", "response_b"]
+    for project in made.values():
+        project.delete()
+
+
 def test_a_model_beside_a_person(run):
     printed = run(sys.executable, ROOT / "examples/model_as_labeler.py")
     assert re.search(r"model: [1-9]\d* labels, [1-9]\d* don't know", printed)
