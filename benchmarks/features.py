@@ -150,7 +150,7 @@ def one_perfect_labeler(data: Path) -> None:
             pool.n_classes,
             CROWD,
             settings=LearningSettings(seed=seed),
-            class_vectors=pool.class_vectors,
+            class_vectors=[pool.class_vectors],
         )
         right.append(accuracy(project.learn([]).labels.label, pool.truth))
     print(f"\nbanking77, 77 classes, no answer: {np.mean(right):.1%} right")
@@ -163,7 +163,7 @@ def recorded_crowds(data: Path) -> None:
         classes = sorted(pd.read_csv(home / "answers.csv", dtype=str).label.dropna().unique())
         items = items_of(pd.read_csv(home / "items.csv"))
         space, features = featurize(items, seed=0, encoder=AUTO)
-        default = replace(words, features=features, class_vectors=class_vectors(space, classes))
+        default = replace(words, features=features, class_vectors=[class_vectors(space, classes)])
         rows.append([name])
         for recording in (words, default):
             replays = (Replay(recording, CROWD, LearningSettings(seed=seed)) for seed in SEEDS)

@@ -13,8 +13,10 @@ import numpy as np
 from numpy.typing import NDArray
 from sklearn.base import BaseEstimator, ClassifierMixin, TransformerMixin
 from sklearn.pipeline import Pipeline
+from sklearn.utils.metaestimators import available_if
 
 from whoknows.domain.items import Cell, Item
+from whoknows.domain.questions import AnyQuestion, Choice, Questions
 from whoknows.errors import InvalidInput
 from whoknows.features import FeatureSpace, dump_space, load_space
 from whoknows.features.fields import TEXT, as_item, field_names
@@ -23,25 +25,44 @@ from whoknows.features.space import Matrix, check_array
 from whoknows.features.storage import pack, unpack
 from whoknows.features.table import TableSpace
 from whoknows.learning.classifier.logistic import Logistic
+from whoknows.learning.trained import QuestionModel
 
 
 def dump_model(
     space: FeatureSpace, logistic: Logistic, classes: Sequence[str], columns: Sequence[str]
 ) -> bytes:
     """One safetensors file. `columns` names a table's features, or else the items' fields."""
+    return _dump(space, columns, _parts(logistic, classes))
+
+
+def dump_models(
+    space: FeatureSpace, models: Sequence[QuestionModel], columns: Sequence[str]
+) -> bytes:
+    """The same for any questions. The names of each one's parts begin with its number."""
+    parts = {"questions": [model.question for model in models]}
+    for at, model in enumerate(models):
+        parts |= _parts(model.logistic, model.classes, f"{at}.")
+    return _dump(space, columns, parts)
+
+
+def _dump(space: FeatureSpace, columns: Sequence[str], parts: dict[str, Any]) -> bytes:
     return pack(
-        {
-            "space": np.frombuffer(dump_space(space), np.uint8),
-            "weights": logistic.weights.astype(np.float32),
-            "bias": logistic.bias.astype(np.float32),
-            "classes": list(classes),
-            "columns": list(columns),
-        }
+        {"space": np.frombuffer(dump_space(space), np.uint8), **parts, "columns": [*columns]}
     )
 
 
-def load_model(source: bytes | str | PathLike[str], *, encoder: str | None = None) -> Pipeline:
-    """A fitted pipeline from a downloaded model's path or bytes.
+def _parts(logistic: Logistic, classes: Sequence[object], prefix: str = "") -> dict[str, Any]:
+    return {
+        f"{prefix}weights": logistic.weights.astype(np.float32),
+        f"{prefix}bias": logistic.bias.astype(np.float32),
+        f"{prefix}classes": list(classes),
+    }
+
+
+def load_model(
+    source: bytes | str | PathLike[str], *, encoder: str | None = None, question: str | None = None
+) -> Pipeline:
+    """A fitted pipeline from a downloaded model's path or bytes, for all its questions or one.
 
     It takes a list of texts; fields as dicts or a data frame; rows, an array or a data frame; or
     images as paths or bytes.
@@ -51,21 +72,47 @@ def load_model(source: bytes | str | PathLike[str], *, encoder: str | None = Non
     """
     with unpack(_read(source), "model") as parts:
         space = load_space(parts["space"].tobytes())
-        classes, columns = (
-            msgspec.convert(parts[key], list[str]) for key in ("classes", "columns")
-        )
-        check_array(parts["weights"], np.float32, space.dims, len(classes))
-        check_array(parts["bias"], np.float32, max(1, len(classes)))
-        if len(set(classes)) < len(classes):
-            raise ValueError("a class is named twice")
+        columns = msgspec.convert(parts["columns"], list[str])
         if isinstance(space, TableSpace) and len(columns) not in (0, space.width):
             raise ValueError(f"it names {len(columns)} of its {space.width} columns")
-        logistic = Logistic(parts["weights"], parts["bias"])
+        if "questions" in parts:
+            learner = _learner(_models(parts, space.dims), question)
+        else:
+            classes = msgspec.convert(parts["classes"], list[str])
+            if len(set(classes)) < len(classes):
+                raise ValueError("a class is named twice")
+            learner = TrainedLearner(_logistic(parts, "", space.dims, len(classes)), classes)
     if isinstance(space, PretrainedSpace):
         space = space.using(encoder)
-    return Pipeline(
-        [("features", Features(space, columns)), ("learner", TrainedLearner(logistic, classes))]
-    )
+    return Pipeline([("features", Features(space, columns)), ("learner", learner)])
+
+
+def _logistic(parts: dict[str, Any], prefix: str, dims: int, scores: int) -> Logistic:
+    check_array(weights := parts[f"{prefix}weights"], np.float32, dims, scores)
+    check_array(bias := parts[f"{prefix}bias"], np.float32, max(1, scores))
+    return Logistic(weights, bias)
+
+
+def _models(parts: dict[str, Any], dims: int) -> list[QuestionModel]:
+    models = []
+    for at, question in enumerate(msgspec.convert(parts["questions"], list[AnyQuestion])):
+        logistic = _logistic(parts, f"{at}.", dims, len(parts[f"{at}.bias"]))
+        classes = msgspec.convert(parts[f"{at}.classes"], list[int])
+        models.append(model := QuestionModel(question, logistic, classes))
+        if not (question.has_consensus and model.is_current):
+            raise ValueError(f"its learner does not fit the question {question.name!r:.80}")
+        model.predict(np.zeros((1, dims), np.float32))  # Only the kind knows its scores' number.
+    if not models:
+        raise ValueError("it has no question")
+    return models
+
+
+def _learner(models: list[QuestionModel], question: str | None) -> Any:
+    if question is not None:
+        models = [models[Questions([model.question for model in models]).place(question)]]
+    if len(models) == 1 and isinstance(models[0].question, Choice):
+        return TrainedLearner(models[0].logistic, models[0].names)
+    return TrainedQuestions(models)
 
 
 class Features(TransformerMixin, BaseEstimator):  # type: ignore[misc]
@@ -103,28 +150,68 @@ class Features(TransformerMixin, BaseEstimator):  # type: ignore[misc]
         return _listed(table, "rows")
 
 
-class TrainedLearner(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
-    """The project's learner. `classes_` is in the project's order."""
+class Trained(BaseEstimator):  # type: ignore[misc]
+    def __sklearn_is_fitted__(self) -> bool:
+        return True
+
+    def fit(self, features: Matrix, y: Any) -> Self:
+        raise InvalidInput("this model is trained; to train another, put one after `model[0]`")
+
+
+class TrainedLearner(ClassifierMixin, Trained):  # type: ignore[misc]
+    """The learner of a choice. `classes_` is in the project's order."""
 
     def __init__(self, logistic: Logistic, classes: Sequence[str]) -> None:
         self.logistic = logistic
         self.classes = classes
 
-    def __sklearn_is_fitted__(self) -> bool:
-        return True
-
     @property
     def classes_(self) -> NDArray[np.object_]:
         return np.array(self.classes, dtype=object)
-
-    def fit(self, features: Matrix, y: Any) -> Self:
-        raise InvalidInput("this model is trained; to train another, put one after `model[0]`")
 
     def predict_proba(self, features: Matrix) -> Matrix:
         return self.logistic.proba(features)
 
     def predict(self, features: Matrix) -> NDArray[np.object_]:
         return np.asarray(self.classes_[self.predict_proba(features).argmax(axis=1)])
+
+
+class TrainedQuestions(Trained):
+    """The learner of a multi or a rating, or those of several questions."""
+
+    def __init__(self, models: Sequence[QuestionModel]) -> None:
+        self.models = models
+
+    @property
+    def questions_(self) -> list[str]:
+        return [model.question.name for model in self.models]
+
+    @property
+    def classes_(self) -> NDArray[np.object_]:
+        if len(self.models) > 1 or not (names := self.models[0].question.classes.names):
+            raise AttributeError("only the model of one choice or of one multi has classes")
+        return np.array(names, dtype=object)
+
+    def predict(self, features: Matrix, *, details: bool = False) -> Any:
+        """A value for each item, or with several questions a row of values.
+
+        With `details`, a dict for each item, as the `labels` of the service's prediction.
+        """
+        found = [model.predict(features) for model in self.models]
+        if details:
+            return [
+                dict(zip(self.questions_, row, strict=True)) for row in zip(*found, strict=True)
+            ]
+        values = np.array([np.fromiter((one["value"] for one in own), object) for own in found])
+        values = values.astype(float) if all(isinstance(v, float) for v in values.flat) else values
+        return values.T if len(values) > 1 else values[0]
+
+    @available_if(lambda self: hasattr(self, "classes_"))  # type: ignore[untyped-decorator]
+    def predict_proba(self, features: Matrix) -> Matrix:
+        """Each class's own chance. They need not sum to 1."""
+        return np.array(
+            [[*one["probabilities"].values()] for one in self.models[0].predict(features)]
+        )
 
 
 def _read(source: Any) -> bytes:

@@ -39,7 +39,7 @@ def test_items_label_what_nobody_answered_and_guesses_are_judged():
     assert labels_of(result) == {id: truth(id) for id in items.index}
     assert list(result.labels.source) == ["crowd"] * 40 + ["model"] * 20
     assert not result.labels.settled[40:].any()
-    assert np.count_nonzero(result._outcome.indexed.snapshot.answers.verdict) == 8
+    assert np.count_nonzero(result._outcome.indexed.snapshots[0].answers.verdict) == 8
 
 
 def test_a_column_for_each_labeler_goes_by_the_index():

@@ -209,7 +209,7 @@ def test_the_plans_own_consensus_gives_the_same_report(
     project = make_project(40, strategy=strategy)
     give(project, crowd(30))
     with monkeypatch.context() as patch:
-        patch.delattr("whoknows.app.tasks.report.fit_consensus")
+        patch.delattr("whoknows.app.tasks.report.fit_all")
         first = refresh(project)
     project.change_labeler("ann", price=2)
     quiet.learn(project)

@@ -44,4 +44,4 @@ def test_a_confidence_from_0_to_1_is_taken_everywhere(both, confidence):
     project, (imported, aggregated) = both("confidence", confidence)
     imported()
     assert [answer.confidence for answer in project.log()][-1] == confidence
-    assert aggregated().indexed.snapshot.answers.confidence[-1] == confidence
+    assert aggregated().indexed.snapshots[0].answers.confidence[-1] == confidence

@@ -11,7 +11,7 @@ from whoknows.reports.agreement import (
     Ratings,
     agreement,
     cohens_kappa,
-    krippendorffs_alpha,
+    nominal_alpha,
     pairs,
 )
 
@@ -24,7 +24,7 @@ def ratings(*rows):
 
 def alpha(*rows):
     rated = ratings(*rows)
-    return krippendorffs_alpha(rated.label, agreement(rated))
+    return nominal_alpha(rated.label, agreement(rated))
 
 
 def test_alpha_of_krippendorffs_worked_examples():

@@ -9,10 +9,10 @@ from sklearn.datasets import make_blobs
 
 from whoknows.domain.items import Item
 from whoknows.learning.arrays import NONE, squared_distances
-from whoknows.learning.consensus import fit_consensus
 from whoknows.learning.history import History
 from whoknows.learning.plan import Labels, Source
 from whoknows.learning.settings import LearningSettings
+from whoknows.learning.strategies.crowd.assessment import flag
 from whoknows.reports import knowledge_map, landmarks
 from whoknows.reports.areas import fit_areas
 from whoknows.reports.build import build_findings
@@ -37,9 +37,14 @@ def labelled(truth):
     return Labels(np.array(truth), zeros + 1.0, zeros + Source.CROWD, zeros)
 
 
+def build(snapshot, labels, areas):
+    fitted = snapshot.kind.fit(snapshot)
+    return build_findings(snapshot, fitted, labels, areas, flag([snapshot], [fitted]))
+
+
 def findings(truth, answers, **more):
     snapshot = project(truth, answers, **more)
-    return build_findings(snapshot, fit_consensus(snapshot), labelled(truth), Areas())
+    return build(snapshot, labelled(truth), Areas())
 
 
 def noisy(truth, skills, per_item, rng):
@@ -111,7 +116,7 @@ def test_a_label_against_the_consensus_is_the_first_suspect():
     snapshot = project(truth, [(j, i, truth[i]) for i in range(40) for j in range(3)])
     labels = labelled(truth)
     labels.label[5] = 0
-    (issue,) = build_findings(snapshot, fit_consensus(snapshot), labels, Areas()).suspects
+    (issue,) = build(snapshot, labels, Areas()).suspects
     assert (issue.item, issue.label, issue.alternative, issue.answers) == (5, 0, 1, 3)
     assert issue.doubt > 0.95
 
@@ -120,9 +125,9 @@ def test_a_thousand_labelers_cost_what_their_answers_do():
     truth = np.arange(50_000) % 3
     answers = [((i + 7 * k) % 1000, i, truth[i]) for i in range(0, 50_000, 7) for k in range(2)]
     snapshot = project(truth, answers)
-    consensus = fit_consensus(snapshot)
+    fitted = snapshot.kind.fit(snapshot)
     tracemalloc.start()
-    found = build_findings(snapshot, consensus, labelled(truth), Areas())
+    found = build_findings(snapshot, fitted, labelled(truth), Areas(), np.zeros(1000, bool))
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
     assert len(found.profiles) == 1000
@@ -137,7 +142,7 @@ def test_the_map_shows_clusters_what_is_known_and_holds_still(monkeypatch):
     answers += [(1, i, NONE if truth[i] > 0 else 0) for i in range(4980, 5000)]
     snapshot, empty = project(truth, answers, features), project(truth, [], features)
     areas = cut(empty)
-    found = build_findings(snapshot, fit_consensus(snapshot), labelled(truth), areas)
+    found = build(snapshot, labelled(truth), areas)
     assert sorted(area.labels for area in found.areas) == [[], [0], [1], [2]]  # Nobody knows 3.
     assert [found.areas[weak.area].labels for weak in found.profiles[0].weak] == [[]]
 

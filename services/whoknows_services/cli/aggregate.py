@@ -10,7 +10,7 @@ from whoknows.errors import InvalidInput
 from whoknows_services.cli import reading
 from whoknows_services.cli.common import Encoder, plain
 from whoknows_services.cli.export import save
-from whoknows_services.cli.report import print_report
+from whoknows_services.cli.report import print_questions, print_report
 
 
 def aggregate(
@@ -21,12 +21,19 @@ def aggregate(
     items: Annotated[
         Path | None, typer.Option(help="Texts, features or images, which improve the labels.")
     ] = None,
-    report: Annotated[Path | None, typer.Option(help="Save the whole report, as JSON.")] = None,
+    report: Annotated[
+        Path | None,
+        typer.Option(help="Save the whole report as JSON, with several questions by name."),
+    ] = None,
     id: reading.Column = None,
     text: reading.Texts = None,
+    field: reading.Fields = None,
     image: reading.Column = None,
     audio: reading.Column = None,
     label: reading.Column = None,
+    question: reading.Questions = None,
+    kind: reading.Kind = None,
+    scale: reading.Scale = None,
     gold: reading.Column = None,
     labeler: reading.Column = None,
     wide: reading.Wide = None,
@@ -49,6 +56,8 @@ def aggregate(
 ) -> None:
     """Turn answers that are already collected into labels and a report. It needs no server."""
     given = reading.read_options(locals())
+    from pydantic_core import to_json
+
     from whoknows import formats
     from whoknows.aggregation import aggregate_files
     from whoknows.schemas.common import validated
@@ -57,12 +66,18 @@ def aggregate(
     _check_outputs([out, report], [answers, items])
     options = validated(formats.ReadOptions, given)
 
-    outcome = aggregate_files(answers, items, options, seed=seed, encoder=encoder)
-    save(formats.write(written_as, outcome.table()), out)
+    outcome = aggregate_files(
+        answers, items, options, kind=kind, scale=scale, seed=seed, encoder=encoder
+    )
+    save(formats.write(written_as, outcome.table(written_as)), out)
+    several = len(outcome.indexed.questions) > 1
     if report is not None:
-        save([outcome.report.model_dump_json(indent=2).encode()], report)
+        save([to_json(outcome.reports if several else outcome.report, indent=2)], report)
     for note in outcome.notes:
         typer.echo(reading.with_flags(note), err=True)
+    if several:
+        print_questions(list(outcome.reports.values()))
+        typer.secho(f"\nOn {plain(outcome.report.question)} (--report saves all)", bold=True)
     print_report(outcome.report)
     typer.echo(f"\nWrote {len(outcome.indexed.items):,} items to {plain(out)}.")
 

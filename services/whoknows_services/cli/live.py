@@ -11,13 +11,16 @@ from typing import Any
 import numpy as np
 
 from whoknows.client import Answer, Labeler, Project
-from whoknows.client.transfer import ITEMS_PER_CALL
 from whoknows.domain.doubt import Doubt
 from whoknows.domain.items import Item
+from whoknows.domain.questions import Questions
+from whoknows.domain.responses import Response
 from whoknows.learning.arrays import NONE
 from whoknows.schemas.queries import Queries
-from whoknows.simulation import Checkpoint, Schedule, SimulatedLabeler, Trial
-from whoknows.simulation.labeler import Earlier, Reply
+from whoknows.schemas.questions import QuestionLabel, ShownQuestion
+from whoknows.simulation import Checkpoint, Dataset, Schedule, SimulatedLabeler, Trial
+from whoknows.simulation.labeler import Earlier
+from whoknows.simulation.loop import scores
 
 # Think times are log-normal. At this spread, 19 in 20 lie within a factor of 2.7 of the median.
 THINK_SPREAD = 0.5
@@ -32,7 +35,7 @@ def add_labelers(project: Project, labelers: Sequence[SimulatedLabeler]) -> list
 def work_live(
     project: Project,
     labelers: Sequence[SimulatedLabeler],
-    classes: Sequence[str],
+    asked: Questions | Sequence[str],
     row_of: Mapping[str, int],
     *,
     tokens: Sequence[str] = (),
@@ -45,12 +48,13 @@ def work_live(
     """Let the labelers work, adding them unless they have `tokens`. Returns how many answers.
 
     They go on until none gets any work, they have given `answers`, or `stop` is set. `row_of`
-    maps an item's id to its row in the pool that they were built for, and `classes` are that
-    pool's. `think` is the median seconds for an answer. `on_answer` gets the count so far.
+    maps an item's id to its row in the pool that they were built for, and `asked` are that pool's
+    questions or classes. `think` is the median seconds for an answer. `on_answer` gets the count.
     """
     tokens = tokens or add_labelers(project, labelers)
     idle_at: dict[str, int | None] = dict.fromkeys(tokens)
-    live = _LiveRun(classes, row_of, answers, think, on_answer, stop or Event(), idle_at)
+    questions = asked if isinstance(asked, Questions) else Questions.of_classes(asked)
+    live = _LiveRun(questions, row_of, answers, think, on_answer, stop or Event(), idle_at)
     rngs = np.random.default_rng(seed).spawn(len(labelers))
     with ThreadPoolExecutor(len(labelers)) as threads:
         working = [
@@ -70,7 +74,7 @@ def work_live(
 class _LiveRun:
     """What the threads share."""
 
-    classes: Sequence[str]
+    questions: Questions
     row_of: Mapping[str, int]
     limit: float
     think: float
@@ -99,15 +103,15 @@ class _LiveRun:
                 self.idle_at[token], query = None, offer.queries[0]
                 self.stop.wait(self.think * rng.lognormal(0, THINK_SPREAD))
                 row = self.row_of.get(query.item.id)
-                reply = None if row is None else labeler.reply(row, len(answered), earlier)
+                reply = None if row is None else labeler.respond(row, len(answered), earlier)
                 if row is None or reply is None or not self._may_answer():
                     client.skip(query)
                     if query.item.id in skipped:
                         break  # Skipped items come back last, so nothing else is left.
                     skipped.add(query.item.id)
                 else:
-                    client.answer(query, _to_answer(reply, self.classes, answered))
-                    if reply.label != NONE:
+                    client.answer(query, _to_answer(reply, self.questions, answered))
+                    if reply[0].code is not None:
                         earlier = Earlier(len(answered), row)
                     answered.append(query.id)
                 with self.lock:
@@ -133,18 +137,32 @@ class _LiveRun:
             return True
 
 
-def _to_answer(reply: Reply, classes: Sequence[str], queries: Sequence[str]) -> Answer:
+def _to_answer(
+    responses: Sequence[Response], questions: Questions, queries: Sequence[str]
+) -> Answer:
     """In the words of REST. A comparison's ordinal is a place among this labeler's `queries`."""
-    doubt = reply.doubt or Doubt()
-    return Answer(
-        label=None if reply.label == NONE else classes[reply.label],
-        sure=reply.sure,
-        confidence=doubt.confidence,
-        probabilities={classes[index]: p for index, p in doubt.probabilities or ()} or None,
-        difficulty=doubt.difficulty,
-        harder_than=None if doubt.harder_than is None else queries[doubt.harder_than],
-        easier_than=None if doubt.easier_than is None else queries[doubt.easier_than],
-    )
+    answers = {}
+    for question, response in zip(questions, responses, strict=True):
+        doubt = response.doubt or Doubt()
+        answers[question.name] = {
+            "value": None if response.code is None else question.show(response.code),
+            "sure": response.sure,
+            "confidence": doubt.confidence,
+            "probabilities": {question.show(k): p for k, p in doubt.probabilities or ()} or None,
+        }
+    doubt = responses[0].doubt or Doubt()
+    whole = {
+        "difficulty": doubt.difficulty,
+        "harder_than": None if doubt.harder_than is None else queries[doubt.harder_than],
+        "easier_than": None if doubt.easier_than is None else queries[doubt.easier_than],
+    }
+    return Answer.model_validate(whole | {"answers": answers})
+
+
+def asking(data: Dataset) -> dict[str, Any]:
+    """What a new project is told of its questions."""
+    shown = (ShownQuestion.of(part.question) for part in data.parts)
+    return {"questions": [question.model_dump(exclude_defaults=True) for question in shown]}
 
 
 def run_live(
@@ -159,16 +177,23 @@ def run_live(
     """Import a trial's pool into an empty project, work it, and score its labels and its model."""
     pool, test = trial.task.pool, trial.task.test
     given, gold = schedule.first_labels(pool, trial.seed)
+    questions = Questions([part.question for part in pool.parts])
+    truth = zip(*(part.values for part in pool.parts), strict=True)
+    names = [question.name for question in questions]
     project.add_items(
         {"id": items[row].id, **_content(items[row], columns)}
-        | ({} if label == NONE else {"label": pool.classes[label], "gold": bool(is_gold)})
-        for row, label, is_gold in zip(pool.rows, given, gold, strict=True)
+        | (
+            {}
+            if label == NONE
+            else {"labels": dict(zip(names, true, strict=True)), "gold": is_gold}
+        )
+        for row, label, true, is_gold in zip(pool.rows, given, truth, gold.tolist(), strict=True)
     )
     project.wait()
     work_live(
         project,
         trial.labelers,
-        pool.classes,
+        questions,
         {items[row].id: place for place, row in enumerate(pool.rows)},
         answers=schedule.answers,
         think=think,
@@ -178,24 +203,29 @@ def run_live(
     status = project.wait()
 
     exported = map(json.loads, b"".join(project.export("labels", "jsonl")).splitlines())
-    label_of = {row["item"]: row["label"] for row in exported}
-    right = 0
-    for start in range(0, len(test) if status.trained_on else 0, ITEMS_PER_CALL):
-        tested = [items[row] for row in test.rows[start : start + ITEMS_PER_CALL]]
-        predictions = project.predict(_content(item, columns) for item in tested)
-        right += sum(p.label == item.label for p, item in zip(predictions, tested, strict=True))
+    row_of = {row["item"]: row for row in exported}
+    columns_of = ["label"] if questions.lone_choice else names
+    labelled = [[row_of[items[row].id][name] for row in pool.rows] for name in columns_of]
+    believed: list[Mapping[str, QuestionLabel]] = [{}] * len(test)
+    if status.trained_on:
+        predictions = project.predict(_content(items[row], columns) for row in test.rows)
+        believed = [prediction.labels for prediction in predictions]
+    predicted = [[own.get(name, QuestionLabel()).value for own in believed] for name in names]
     return Checkpoint(
         answers=status.answers,
         sure_answers=status.sure_answers,
         accepted_guesses=status.accepted,
         cost=status.spent,
-        accuracy=right / len(test),
-        label_accuracy=sum(label_of[items[r].id] == items[r].label for r in pool.rows) / len(pool),
+        **scores(trial.task, predicted, labelled),
     )
 
 
 def _content(item: Item, columns: Sequence[str]) -> dict[str, Any]:
     """What labelers and the learner may see of an item."""
     if item.features and columns:
-        return {"text": item.text, "row": dict(zip(columns, item.features, strict=True))}
-    return {"text": item.text, "features": item.features}
+        return {
+            "text": item.text,
+            "fields": item.fields,
+            "row": dict(zip(columns, item.features, strict=True)),
+        }
+    return {"text": item.text, "fields": item.fields, "features": item.features}

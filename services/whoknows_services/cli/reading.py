@@ -40,6 +40,13 @@ Encoding = Annotated[str | None, typer.Option(help="Such as cp1252.")]
 Quotes = Annotated[
     bool | None, typer.Option("--quotes/--no-quotes", help="Whether quotes enclose cells.")
 ]
+Kind = Annotated[
+    str | None, typer.Option(help="choice, multi, rating or text, where the values mislead.")
+]
+Scale = Annotated[
+    tuple[int, int] | None,
+    typer.Option(metavar="LOW HIGH", help="A rating's scale. By default, what the values span."),
+]
 
 _FLAGS = {"features": "feature", "categories": "category", "classes": "class"}
 
@@ -73,7 +80,7 @@ def with_flags(message: str) -> str:
     from whoknows.formats import ReadOptions
 
     def flag(found: re.Match[str]) -> str:
-        if found[1] not in ReadOptions.model_fields:
+        if found[1] not in (*ReadOptions.model_fields, "kind", "scale"):
             return found[0]
         return "--" + _FLAGS.get(found[1], found[1]).replace("_", "-")
 

@@ -1,22 +1,17 @@
 """`whoknows replay`: what a strategy would have made of a recorded crowd."""
 
 import json
-from collections.abc import Sequence
 from math import isfinite
 from pathlib import Path
-from tempfile import TemporaryDirectory
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 from typer import Argument, Option, echo
 
 from whoknows.domain.encoder import AUTO
 from whoknows.errors import InvalidInput
-from whoknows.learning.strategies import DEFAULT_STRATEGY, STRATEGIES, get_strategy
+from whoknows.learning.strategies import DEFAULT_STRATEGY, STRATEGIES, check_strategy, get_strategy
+from whoknows_services.cli import reading
 from whoknows_services.cli.common import AsJson, Encoder, print_table, progress_bar
-
-if TYPE_CHECKING:
-    from whoknows.aggregation.indexing import Indexed
-    from whoknows.learning.arrays import Ints
 
 FILES = ("items.csv", "answers.csv", "truth.csv")
 
@@ -31,27 +26,46 @@ def replay(
         int | None, Option(min=1, help="Then let the truth judge this many random items.")
     ] = None,
     strategy: Annotated[str, Option(help=f"One of {', '.join(STRATEGIES)}.")] = DEFAULT_STRATEGY,
+    question: reading.Questions = None,
+    kind: reading.Kind = None,
+    scale: reading.Scale = None,
     encoder: Encoder = AUTO,
     seed: Annotated[int, Option(min=0, max=2**32 - 1)] = 0,
     as_json: AsJson = False,
 ) -> None:
     """Let a strategy draw a recorded crowd's answers, and score its labels against the truth."""
+    from whoknows.aggregation.files import Asking, index_files
+    from whoknows.aggregation.truth import codes_of, read_truth
+    from whoknows.formats import ReadOptions, describe
     from whoknows.learning.plan import State
     from whoknows.learning.settings import SPEND_ALL, LearningSettings
-    from whoknows.simulation.replay import Recording, Replay, accuracy
+    from whoknows.simulation.kinds import mean_figures
+    from whoknows.simulation.replay import Recording, Replay
 
     if answers_per_item is not None and not (isfinite(answers_per_item) and answers_per_item > 0):
         raise InvalidInput(f"--answers-per-item must be above 0, not {answers_per_item:g}")
     if missing := [name for name in FILES if not (folder / name).is_file()]:
         raise InvalidInput(f"{folder} has no {' and no '.join(missing)}")
-    chosen, indexed = get_strategy(strategy), _read(folder, seed, encoder)
-    truth = _truth(folder / "truth.csv", indexed.items, indexed.classes)
-    if check and truth.max() == len(indexed.classes):
-        raise InvalidInput("--check needs a truth.csv whose classes all occur in the answers")
-    recording, budget = Recording.of(indexed.snapshot), None
+    chosen, options = get_strategy(strategy), ReadOptions(question=question or [])
+    files = folder / "answers.csv", folder / "items.csv"
+    indexed = index_files(*files, options, Asking(kind, scale), seed, encoder)
+    questions, truth = (
+        indexed.questions,
+        read_truth(folder / "truth.csv", indexed, options.question),
+    )
+    check_strategy(strategy, questions)
+    try:
+        judged = codes_of(truth, questions) if check else None
+    except InvalidInput as error:
+        raise InvalidInput(
+            f"--check needs a truth.csv whose values could all be answers: {error}"
+        ) from None
+    for note in describe(questions if indexed.responses else None):
+        echo(reading.with_flags(note), err=True)
+    recording, budget = Recording.of(indexed.snapshots, questions, indexed.responses), None
     settings = LearningSettings(seed=seed)
     if answers_per_item:
-        budget = int(min(round(answers_per_item * len(truth), 6), len(recording.item)))
+        budget = int(min(round(answers_per_item * len(indexed.items), 6), len(recording.item)))
         settings = LearningSettings(seed=seed, stop_below=SPEND_ALL)
 
     playback = Replay(recording, chosen, settings)
@@ -59,12 +73,13 @@ def replay(
         task = bar.add_task("Replaying", total=budget)
         for stage in playback.stages(budget):
             bar.update(task, completed=stage.answers)
-    plan = playback.project.check(truth, check) if check else stage.plan
+    plan = playback.project.check(judged, check) if check and judged is not None else stage.plan
+    scores = playback.score(plan, truth)
     figures = {
-        "accuracy": accuracy(plan.labels.label, truth),
+        **mean_figures(list(scores.values())),
         "expected_accuracy": plan.outlook.expected_accuracy,
         "answers": stage.answers,
-        "items": len(truth),
+        "items": len(indexed.items),
         "settled": int((plan.labels.state == State.SETTLED).sum()),
         "in_review": int((plan.labels.state == State.REVIEW).sum()),
         "unknown": int((plan.labels.state == State.UNKNOWN).sum()),
@@ -73,43 +88,19 @@ def replay(
     estimate = plan.outlook.accuracy.overall._asdict() if plan.outlook.accuracy else {}
     if as_json:
         checked = {"estimate": estimate} if check else {}
-        echo(json.dumps(figures | checked | {"strategy": strategy, "seed": seed}))
+        each = {} if questions.lone_choice else {"questions": scores}
+        echo(json.dumps(figures | checked | each | {"strategy": strategy, "seed": seed}))
     else:
         rows = (figures | {f"estimate: {name}": n for name, n in estimate.items()}).items()
         print_table(
             None, ((name.replace("_", " "), round(n, 3)) for name, n in rows if n is not None)
         )
-
-
-def _read(folder: Path, seed: int, encoder: str) -> "Indexed":
-    from whoknows.aggregation.collected import collect_answers
-    from whoknows.aggregation.files import read_pool
-    from whoknows.aggregation.indexing import index
-    from whoknows.formats import Ledger, ReadOptions, read
-
-    reading = read(folder / "answers.csv", "answers.csv", expect_answers=True)
-    collected = collect_answers(reading, Ledger())
-    with TemporaryDirectory() as scratch:
-        pool, _ = read_pool(folder / "items.csv", ReadOptions(), Path(scratch))
-        return index(collected, pool, classes=(), seed=seed, encoder=encoder)
-
-
-def _truth(path: Path, items: Sequence[str], classes: Sequence[str]) -> "Ints":
-    """For each item its true class, or NONE. A class that nobody named matches no label."""
-    import numpy as np
-
-    from whoknows.formats import Ledger, ReadOptions, read
-    from whoknows.formats.columns.labels import class_speller
-    from whoknows.learning.arrays import NONE
-
-    spell, class_of = class_speller(classes), {name: at for at, name in enumerate(classes)}
-    truth, row_of = np.full(len(items), NONE), {id: at for at, id in enumerate(items)}
-    # An item must have content, and the label is all that these rows have.
-    for row, item in read(path, path.name, ReadOptions(id="item", text=["label"])).items(Ledger()):
-        if item.id not in row_of:
-            raise InvalidInput(f"Row {row} of {path.name}: there is no item {item.id!r:.80}.")
-        if item.text:
-            truth[row_of[item.id]] = class_of.get(spell(item.text), len(classes))
-    if (truth == NONE).all():
-        raise InvalidInput(f"{path.name} gives no item a label.")
-    return truth
+        if len(scores) > 1:
+            names = list(mean_figures(list(scores.values())))
+            print_table(
+                ["question", *(name.replace("_", " ") for name in names)],
+                (
+                    [q, *(f"{own[n]:.3f}" if n in own else "" for n in names)]
+                    for q, own in scores.items()
+                ),
+            )

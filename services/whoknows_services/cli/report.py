@@ -20,6 +20,7 @@ from whoknows_services.cli.common import (
 
 if TYPE_CHECKING:
     from whoknows.domain.progress import Interval
+    from whoknows.domain.questions import Value
     from whoknows.schemas.items import LabelledItem
     from whoknows.schemas.questions import QuestionLabel
     from whoknows.schemas.reports import LabelerReport, Report
@@ -29,10 +30,18 @@ MOST_LABELERS, MOST_ROWS = 40, 10
 NOTHING = "-"
 # One request waits 25 s, and a large project's first report can take longer.
 WAITS = 4
+METRICS = {"masi": " (MASI)", "interval": " (interval)"}
+RULES = {
+    "multi": "An answer is right, and two agree, where every class is the same.",
+    "rating": "A rating is right, and two agree, within {:g}.",
+}
 
 
 def report(
     project: ProjectName,
+    question: Annotated[
+        str | None, typer.Option(metavar="NAME", help="By default the first that has a consensus.")
+    ] = None,
     item: Annotated[
         str | None,
         typer.Option(metavar="ID", help="Show one item's answers, and why each labeler got it."),
@@ -47,14 +56,27 @@ def report(
         history = found.item(item)
         return typer.echo(history.model_dump_json(indent=2)) if as_json else _print_item(history)
     for _ in range(WAITS):
-        if not (made := found.report()).stale:
+        if not (made := found.report(question=question)).stale:
             break
     if made.stale:
         cause = "; ".join(found.status().errors.values()) or "the workers are busy, or none runs"
         typer.echo(f"This report lacks the latest changes: {plain(cause)}.", err=True)
     if as_json:
         return typer.echo(made.model_dump_json(indent=2))
-    return print_report(made, selective=found.status().strategy == "crowd")
+    status = found.status()
+    if len(names := [each.name for each in status.questions]) > 1:
+        typer.echo(plain(f"On {made.question}, of {', '.join(names)}. Choose with --question."))
+    return print_report(made, selective=status.strategy == "crowd")
+
+
+def print_questions(reports: Sequence["Report"]) -> None:
+    print_table(
+        ["question", "kind", "answers", "agreement", "alpha"],
+        [
+            (r.question, r.kind, f"{r.answers:,}", _percent(r.agreement), _number(r.alpha))
+            for r in reports
+        ],
+    )
 
 
 def print_report(report: "Report", *, selective: bool = False) -> None:
@@ -62,31 +84,42 @@ def print_report(report: "Report", *, selective: bool = False) -> None:
     if not report.labelers:
         return typer.echo("There are no answers yet.")
     typer.echo(f"Answers: {report.answers:,}. Labelers: {len(report.labelers):,}.")
+    if report.kind == "text":
+        counts = [
+            (a.id, f"{a.answers:,}", _number(a.seconds, 1), _marks(a)) for a in report.labelers
+        ]
+        return _section("Labelers", ["labeler", "answers", "seconds", ""], counts, MOST_LABELERS)
+    if rule := RULES.get(report.kind):
+        typer.echo(rule.format(report.tolerance))
     if report.agreement is not None:
+        metric = METRICS.get(str(report.metric), "")
         typer.echo(
             f"Two sure answers on one item agree {percent(report.agreement)} of the time. "
-            f"Krippendorff's alpha: {_number(report.alpha)}."
+            f"Krippendorff's alpha{metric}: {_number(report.alpha)}."
         )
         if selective:
             typer.echo("Both run low, as second opinions are mostly asked on doubtful answers.")
     labelers = sorted(report.labelers, key=lambda labeler: (not labeler.flagged, -labeler.answers))
+    traits = list(dict.fromkeys(name for labeler in labelers for name in labeler.traits))
+    header = ["labeler", "answers", "accuracy", "95% interval", "unsure", "agreement", "seconds"]
     _section(
         "Labelers",
-        ["labeler", "answers", "accuracy", "95% interval", "unsure", "agreement", "seconds", ""],
-        list(map(_standing, labelers)),
+        [*header, *traits, ""],
+        [(*_standing(a), *(_number(a.traits.get(t)) for t in traits), _marks(a)) for a in labelers],
         MOST_LABELERS,
     )
     _section(
         "Areas and mistakes",
         ["labeler", "finding", "where"],
-        [row for labeler in labelers for row in _traits(labeler)],
+        [row for labeler in labelers for row in _remarks(labeler)],
         MOST_LABELERS,
     )
+    columns = 5 if report.kind == "choice" else 4
     _section(
         "Pairs",
-        ["labeler", "with", "items", "agreement", "Cohen's kappa"],
+        ["labeler", "with", "items", "agreement", "Cohen's kappa"][:columns],
         [
-            (p.first, p.second, f"{p.items:,}", _percent(p.agreement), _number(p.kappa))
+            (p.first, p.second, f"{p.items:,}", _percent(p.agreement), _number(p.kappa))[:columns]
             for p in report.pairs
         ],
     )
@@ -96,10 +129,10 @@ def print_report(report: "Report", *, selective: bool = False) -> None:
         [
             (
                 s.item,
-                s.label,
+                _value(s.label),
                 "import" if s.known else "crowd",
                 _percent(s.doubt),
-                s.alternative,
+                _value(s.alternative),
                 s.answers,
             )
             for s in report.suspects
@@ -115,11 +148,14 @@ def _standing(labeler: "LabelerReport") -> Sequence[str]:
         _percent(labeler.dont_know_rate),
         _percent(labeler.agreement),
         _number(labeler.seconds, 1),
-        ", ".join(["flagged"] * labeler.flagged + ["excluded"] * labeler.excluded),
     )
 
 
-def _traits(labeler: "LabelerReport") -> Iterator[Sequence[str]]:
+def _marks(labeler: "LabelerReport") -> str:
+    return ", ".join(["flagged"] * labeler.flagged + ["excluded"] * labeler.excluded)
+
+
+def _remarks(labeler: "LabelerReport") -> Iterator[Sequence[str]]:
     for kind, areas in (("strong in", labeler.strong), ("weak in", labeler.weak)):
         if areas:
             yield labeler.id, kind, "; ".join(f"{a.name} ({_percent(a.score)})" for a in areas)
@@ -163,7 +199,11 @@ def _label(label: "QuestionLabel") -> str:
         return NOTHING
     error = f" ± {label.error:.2g}" if label.error else ""
     confidence = "" if label.confidence is None else f"{_percent(label.confidence)}, "
-    return f"{questions.values({'': label.value})}{error} ({confidence}{label.source})"
+    return f"{_value(label.value)}{error} ({confidence}{label.source})"
+
+
+def _value(value: "Value | None") -> str:
+    return NOTHING if value is None else questions.values({"": value})
 
 
 def _section(

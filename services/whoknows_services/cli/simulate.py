@@ -1,7 +1,7 @@
 """`whoknows simulate`: what a strategy and a budget would give on your data."""
 
 import json
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from math import ceil, inf, isnan
 from pathlib import Path
@@ -12,7 +12,8 @@ from typer import Option
 
 from whoknows.domain.encoder import AUTO
 from whoknows.errors import InvalidInput
-from whoknows.learning.strategies import DEFAULT_STRATEGY, STRATEGIES, get_strategy
+from whoknows.learning.strategies import DEFAULT_STRATEGY, STRATEGIES, check_strategy, get_strategy
+from whoknows_services.cli import reading
 from whoknows_services.cli.common import (
     AsJson,
     Encoder,
@@ -22,12 +23,13 @@ from whoknows_services.cli.common import (
     print_table,
     progress_bar,
 )
-from whoknows_services.cli.reading import Texts
 
 if TYPE_CHECKING:
+    from whoknows.domain.items import Item
+    from whoknows.domain.questions import Questions
     from whoknows.learning.plan import Estimate
     from whoknows.learning.settings import LearningSettings
-    from whoknows.simulation import Runs
+    from whoknows.simulation import Dataset, Runs
 
 Column = Annotated[str | None, Option(metavar="COLUMN", help="Where its name does not tell.")]
 
@@ -35,12 +37,18 @@ CHECKPOINTS = 20
 FIGURES = {
     "accuracy": ("test accuracy", 3),
     "label_accuracy": ("label accuracy", 3),
+    "macro_f1": ("test macro F1", 3),
+    "label_macro_f1": ("label macro F1", 3),
+    "correlation": ("test correlation", 3),
+    "label_correlation": ("label correlation", 3),
+    "absolute_error": ("test error", 2),
+    "label_absolute_error": ("label error", 2),
     "answers": ("answers", 0),
     "sure_answers": ("sure", 0),
     "accepted_guesses": ("accepted guesses", 0),
     "cost": ("cost", 2),
 }
-"""Each figure's heading, and its decimals."""
+"""Each figure's heading, and its decimals. A run has those that fit its questions."""
 
 
 def simulate(
@@ -68,7 +76,11 @@ def simulate(
         list[str] | None, Option("--set", metavar="NAME=VALUE", help="A learning setting.")
     ] = None,
     label: Column = None,
-    text: Texts = None,
+    question: reading.Questions = None,
+    kind: reading.Kind = None,
+    scale: reading.Scale = None,
+    text: reading.Texts = None,
+    field: reading.Fields = None,
     encoding: Annotated[str | None, Option(help="Such as cp1252.")] = None,
     encoder: Encoder = AUTO,
     jobs: Annotated[int | None, Option(min=1, help="Processes. By default, all cores.")] = None,
@@ -79,9 +91,8 @@ def simulate(
     as_json: AsJson = False,
 ) -> None:
     """Try strategies on labelled data, against a simulated crowd."""
-    from whoknows.features import class_vectors, featurize
-    from whoknows.formats import ReadOptions, read_labelled
-    from whoknows.simulation import Dataset, Runs, Schedule, compare, load_crowd, prepare
+    from whoknows.formats import ReadOptions, describe, find_labelled
+    from whoknows.simulation import Runs, Schedule, compare, load_crowd, prepare
 
     if url and (plots or hide or replan_every):
         raise InvalidInput("--plots, --hide and --replan-every do not apply with --url")
@@ -93,11 +104,15 @@ def simulate(
     strategies = {name: get_strategy(name) for name in names}
     settings, hired = _settings(setting), load_crowd(crowd)
 
-    options = ReadOptions(label=label, text=text or [], encoding=encoding)
-    items, layout = read_labelled(data, options)
-    space, features = featurize(items, seed=seed, encoder=encoder)
-    dataset = Dataset.of(features, [str(item.label) for item in items])
-    dataset = replace(dataset, class_vectors=class_vectors(space, dataset.classes))
+    options = ReadOptions(
+        label=label, question=question or [], text=text or [], field=field or [], encoding=encoding
+    )
+    questions, items, layout = find_labelled(data, options, kind, scale)
+    for note in describe(questions):
+        typer.echo(reading.with_flags(note), err=True)
+    for name in strategies if questions else ():
+        check_strategy(name, questions)
+    dataset = _dataset(items, questions, seed, encoder)
     repeats = repeats or (1 if url else 5)
     trials = prepare(
         dataset, hired, repeats, seed, test_share=test_share, pool_size=pool, hidden=hide
@@ -116,7 +131,7 @@ def simulate(
             bar.advance(task)
 
         if url:
-            from whoknows_services.cli.live import run_live
+            from whoknows_services.cli.live import asking, run_live
 
             outcomes = {}
             with connect(url, token) as operator:
@@ -126,7 +141,7 @@ def simulate(
                         terms = settings.model_dump()
                         terms.update(seed=trial.seed, budget=budget, encoder=encoder)
                         project = operator.create_project(
-                            f"simulated {data.stem:.100}", dataset.classes, strategy=name, **terms
+                            f"simulated {data.stem:.100}", strategy=name, **asking(dataset), **terms
                         )
                         bar.console.print(f"{name} works on project {project.id}")
                         work = (items, layout.features, trial, schedule, think, advance)
@@ -147,6 +162,26 @@ def simulate(
         knowledge_map(trials[0], history, settings).savefig(plots / "knowledge.png", dpi=120)
 
 
+def _dataset(
+    items: Sequence["Item"], questions: "Questions | None", seed: int, encoder: str
+) -> "Dataset":
+    from whoknows.features import class_vectors, featurize
+    from whoknows.simulation import Dataset
+
+    space, features = featurize(items, seed=seed, encoder=encoder)
+    if questions:
+        values = {q.name: [(i.labels or {}).get(q.name, i.label) for i in items] for q in questions}
+        dataset = Dataset.for_questions(features, questions, values)
+    else:
+        dataset = Dataset.of(features, [str(item.label) for item in items])
+    first, *others = (
+        replace(part, class_vectors=class_vectors(space, names) if names else None)
+        for part in dataset.parts
+        for names in [part.question.classes.names]
+    )
+    return replace(first, others=tuple(others))
+
+
 def _settings(pairs: list[str] | None) -> "LearningSettings":
     from pydantic import ValidationError
 
@@ -161,13 +196,18 @@ def _settings(pairs: list[str] | None) -> "LearningSettings":
         raise InvalidInput(f"--set {first['loc'][0]}: {first['msg']}") from None
 
 
+def _figures(outcomes: Mapping[str, "Runs"]) -> list[str]:
+    first = next(iter(outcomes.values())).curves[0][-1]
+    return [name for name in FIGURES if getattr(first, name) is not None]
+
+
 def _print(outcomes: Mapping[str, "Runs"], repeats: int) -> None:
     def cell(estimate: "Estimate", decimals: int) -> str:
         reach = estimate.high - estimate.value
         return f"{estimate.value:.{decimals}f}" + (f" ± {reach:.{decimals}f}" if reach > 0 else "")
 
     priced = any(o.values("cost") != o.values("answers") for o in outcomes.values())
-    figures = {name: style for name, style in FIGURES.items() if priced or name != "cost"}
+    figures = {name: FIGURES[name] for name in _figures(outcomes) if priced or name != "cost"}
     print_table(
         ["strategy", *(heading for heading, _ in figures.values())],
         (
@@ -181,9 +221,10 @@ def _print(outcomes: Mapping[str, "Runs"], repeats: int) -> None:
 
 def _to_json(outcomes: Mapping[str, "Runs"]) -> dict[str, Any]:
     """The first strategy's means, and then everything."""
+    figures = _figures(outcomes)
 
     def means(outcome: "Runs", answers: float = inf) -> dict[str, float]:
-        values = {figure: outcome.estimate(figure, answers).value for figure in FIGURES}
+        values = {figure: outcome.estimate(figure, answers).value for figure in figures}
         return {f: int(v) if v.is_integer() and not FIGURES[f][1] else v for f, v in values.items()}
 
     def interval(estimate: "Estimate") -> list[float] | None:
@@ -192,8 +233,11 @@ def _to_json(outcomes: Mapping[str, "Runs"]) -> dict[str, Any]:
     results = {
         name: {
             **means(outcome),
-            "intervals": {figure: interval(outcome.estimate(figure)) for figure in FIGURES},
-            "runs": [curve[-1]._asdict() for curve in outcome.curves],
+            "intervals": {figure: interval(outcome.estimate(figure)) for figure in figures},
+            "runs": [
+                {f: v for f, v in curve[-1]._asdict().items() if f in figures}
+                for curve in outcome.curves
+            ],
             "curve": [means(outcome, answers) for answers in outcome.checkpoints],
         }
         for name, outcome in outcomes.items()

@@ -60,6 +60,7 @@ def _occurring(plain: dict[str, str]) -> list[str]:
     if joined := [name for name in classes if joined_classes(name, folded)]:
         raise InvalidInput(
             f"The labels {listed(joined, 3)} seem to name several classes each. "
-            f"To leave such answers out, or to have these as classes, {_ADVICE}."
+            f"To read them so, set `kind` to multi and {_ADVICE}. "
+            "Without `kind`, that leaves such answers out, or makes these classes."
         )
     return classes

@@ -45,6 +45,11 @@ class Collected:
     """By position, the answers that say more than a sure label or "I don't know"."""
     place: Callable[[int], str] = "row {}".format
 
+    def answer(self, at: int) -> ForeignAnswer:
+        """What it says, apart from its item and its labeler."""
+        label = self.label.names[self.label.codes[at]] or None
+        return self.detailed.get(at) or ForeignAnswer("", "", label, label is not None)
+
     def error(self, at: int, cause: object) -> InvalidInput:
         """What is wrong with the answer at this position."""
         return row_error(self.place(int(self.row[at])), cause)
@@ -120,20 +125,20 @@ def _collect_predictions(
     reading: Reading, ledger: Ledger, items: Collection[str]
 ) -> list[ForeignPrediction]:
     """Without `items`, the file has only answers, which name the items."""
-    found: dict[tuple[str, str], ForeignPrediction] = {}
+    found: dict[tuple[str, str, str | None], ForeignPrediction] = {}
     for row, prediction in reading.predictions(ledger):
         try:
             check_share("confidence", prediction.confidence)
         except InvalidInput as error:
             raise row_error(reading.place(row), error) from None
-        first = found.get(pair := (prediction.model, prediction.item))
+        first = found.get(key := (prediction.model, prediction.item, prediction.question))
         if first:
             reason = REPEATED if first == prediction else ANOTHER_PREDICTION
             ledger.leave_out("predictions", reason, row)
         elif items and prediction.item not in items:
             ledger.leave_out("predictions", NO_ITEM, row)
         else:
-            found[pair] = prediction
+            found[key] = prediction
     return list(found.values())
 
 

@@ -4,20 +4,47 @@ from functools import partial
 from hashlib import sha256
 from pathlib import Path
 from tempfile import TemporaryDirectory, mkdtemp
+from typing import NamedTuple
 
 from whoknows import formats
-from whoknows.aggregation.collected import Pool, answered_or_shown, collect_answers, collect_items
-from whoknows.aggregation.indexing import index
+from whoknows.aggregation.collected import (
+    Collected,
+    Pool,
+    answered_or_shown,
+    collect_answers,
+    collect_items,
+)
+from whoknows.aggregation.indexing import Indexed, index
 from whoknows.aggregation.outcome import Outcome, work_out
 from whoknows.domain.encoder import AUTO
+from whoknows.domain.questions import Questions
+from whoknows.domain.questions.multi import SEPARATOR
 from whoknows.errors import InvalidInput
 from whoknows.formats import Ledger, Reading, ReadOptions
 
 # With a file of items, these options speak of it. Those of the second group speak of both files.
-OF_ITEMS = {"text", "image", "audio", "features", "categories", "keep", "gold"}
+OF_ITEMS = {"text", "field", "image", "audio", "features", "categories", "keep", "gold"}
 OF_ITEMS |= {"prediction", "confidence", "model"}
-OF_BOTH = {"classes", "encoding", "decimal"}
+OF_BOTH = {"classes", "question", "encoding", "decimal"}
 _NO_OPTIONS = ReadOptions()
+
+
+class Asking(NamedTuple):
+    """What the user says of every question. What is not said is worked out from the answers."""
+
+    kind: str | None = None
+    scale: tuple[int, int] | None = None
+
+
+class Answered(NamedTuple):
+    """What a file of answers holds."""
+
+    questions: Questions | None
+    """None is one choice."""
+    collected: Collected
+    pool: Pool
+    layout: formats.Layout
+    notes: list[str]
 
 
 def aggregate_files(
@@ -25,23 +52,58 @@ def aggregate_files(
     items: Path | None = None,
     options: ReadOptions = _NO_OPTIONS,
     *,
+    kind: str | None = None,
+    scale: tuple[int, int] | None = None,
     seed: int = 0,
     encoder: str | None = AUTO,
 ) -> Outcome:
     """`items` is a file or a folder of images. Without it, any items among the answers are used."""
-    for_answers, for_items = split(options) if items else (options, options)
+    return work_out(index_files(answers, items, options, Asking(kind, scale), seed, encoder))
+
+
+def index_files(
+    answers: Path,
+    items: Path | None,
+    options: ReadOptions,
+    asking: Asking,
+    seed: int,
+    encoder: str | None,
+) -> Indexed:
     with TemporaryDirectory() as folder:
-        scratch, ledger = Path(folder), Ledger()
-        reading = _read(answers, for_answers, scratch, expect_answers=True)
-        if items:
-            collected = collect_answers(reading, ledger)
-            pool, notes = read_pool(items, for_items, scratch)
-        else:
-            pool, notes = collect_items(reading, ledger, partial(_load_image, scratch)), []
-            collected = collect_answers(reading, ledger, pool)
-        pool, idle = answered_or_shown(pool, collected)
-        notes = list(dict.fromkeys(notes_of(reading, ledger) + notes + idle))
-        return work_out(index(collected, pool, options.classes, seed, encoder), pool, notes)
+        found = read_answers(answers, options, asking, Path(folder), with_items=not items)
+        return index_with(found, items, options, Path(folder), seed, encoder)
+
+
+def read_answers(
+    path: Path, options: ReadOptions, asking: Asking, scratch: Path, *, with_items: bool
+) -> Answered:
+    own, path = options if with_items else split(options)[0], _packed(path, scratch)
+    questions, ledger = formats.find_questions(path, path.name, own, *asking), Ledger()
+    reading = _read(path, own, scratch, questions, expect_answers=True)
+    pool = collect_items(reading, ledger, partial(_load_image, scratch)) if with_items else Pool()
+    collected = collect_answers(reading, ledger, pool)
+    if not (asking.kind or options.classes) and SEPARATOR in "".join(collected.label.names):
+        # Only the first answers were looked at, and each of those has one class.
+        return read_answers(path, options, Asking("multi"), scratch, with_items=with_items)
+    notes = [*notes_of(reading, ledger), *formats.describe(questions)]
+    return Answered(questions, collected, pool, reading.layout, notes)
+
+
+def index_with(
+    found: Answered,
+    items: Path | None,
+    options: ReadOptions,
+    scratch: Path,
+    seed: int,
+    encoder: str | None,
+) -> Indexed:
+    questions, collected, pool, _, notes = found
+    if items:
+        pool, more = _read_pool(items, split(options)[1], scratch, questions)
+        notes = notes + more
+    pool, idle = answered_or_shown(pool, collected)
+    notes = list(dict.fromkeys(notes + idle))
+    return index(collected, pool, questions or options.classes, seed, encoder, notes)
 
 
 def notes_of(reading: Reading, ledger: Ledger) -> list[str]:
@@ -56,11 +118,13 @@ def split(options: ReadOptions) -> tuple[ReadOptions, ReadOptions]:
     )
 
 
-def read_pool(path: Path, options: ReadOptions, scratch: Path) -> tuple[Pool, list[str]]:
+def _read_pool(
+    path: Path, options: ReadOptions, scratch: Path, questions: Questions | None
+) -> tuple[Pool, list[str]]:
     """The items, whose images stay in `scratch`, and the notes on how they were read."""
     ledger = Ledger()
     try:
-        reading = _read(path, options, scratch, expect_answers=False)
+        reading = _read(_packed(path, scratch), options, scratch, questions, expect_answers=False)
         pool = collect_items(reading, ledger, partial(_load_image, scratch))
     except InvalidInput as error:
         raise InvalidInput(f"In the items: {error}") from None
@@ -69,16 +133,30 @@ def read_pool(path: Path, options: ReadOptions, scratch: Path) -> tuple[Pool, li
     return pool, notes_of(reading, ledger)
 
 
-def _read(path: Path, options: ReadOptions, scratch: Path, *, expect_answers: bool) -> Reading:
+def _read(
+    path: Path,
+    options: ReadOptions,
+    scratch: Path,
+    questions: Questions | None,
+    *,
+    expect_answers: bool,
+) -> Reading:
     def save_image(data: bytes) -> str:
         name = sha256(data).hexdigest()
         (scratch / name).write_bytes(data)
         return name
 
+    return formats.read(
+        path, path.name, options, save_image, expect_answers=expect_answers, questions=questions
+    )
+
+
+def _packed(path: Path, scratch: Path) -> Path:
+    """A folder is read as an archive of it."""
     if path.is_dir():
         packed = Path(mkdtemp(dir=scratch), f"{path.resolve().name}.zip")
         formats.pack_folder(path, path := packed)
-    return formats.read(path, path.name, options, save_image, expect_answers=expect_answers)
+    return path
 
 
 def _load_image(scratch: Path, name: str) -> bytes:

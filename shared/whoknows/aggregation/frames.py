@@ -1,7 +1,7 @@
 """Aggregating data frames, whose columns are recognised as a file's are."""
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -10,19 +10,11 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from whoknows import formats
-from whoknows.aggregation.collected import (
-    Coded,
-    Collected,
-    Pool,
-    answered_or_shown,
-    collect_answers,
-    collect_items,
-)
-from whoknows.aggregation.files import notes_of, read_pool, split
-from whoknows.aggregation.indexing import index
+from whoknows.aggregation.collected import Coded, Collected, Pool
+from whoknows.aggregation.files import Answered, Asking, index_with, notes_of, read_answers, split
 from whoknows.aggregation.outcome import Outcome, work_out
 from whoknows.domain.encoder import AUTO
-from whoknows.formats import Layout, Ledger, Reading, ReadOptions
+from whoknows.formats import Layout, Ledger, ReadOptions
 from whoknows.formats.cells import as_name, as_text
 from whoknows.formats.columns.labels import BLANKS
 from whoknows.formats.names import ID, key
@@ -38,7 +30,7 @@ class Aggregation:
     def __init__(self, outcome: Outcome, labels: "DataFrame") -> None:
         self._outcome = outcome
         self.labels = labels
-        """A row for each item: item, label, confidence, source, settled, answers."""
+        """A row for each item. Of one choice: item, label, confidence, source, settled, answers."""
         self.notes: Sequence[str] = outcome.notes
         """What was assumed or left out."""
 
@@ -47,11 +39,18 @@ class Aggregation:
         """The labelers, their agreement and the doubtful labels. It is made on first use."""
         return self._outcome.report
 
+    @property
+    def reports(self) -> Mapping[str, Report]:
+        """By question. `report` is that of the first that has a consensus."""
+        return self._outcome.reports
+
 
 def aggregate(
     answers: "DataFrame",
     items: "DataFrame | None" = None,
     *,
+    kind: str | None = None,
+    scale: tuple[int, int] | None = None,
     seed: int = 0,
     encoder: str | None = AUTO,
     **options: Any,
@@ -60,40 +59,39 @@ def aggregate(
 
     `answers` has a row for each answer (item, labeler, label) or a column for each labeler.
     `items` adds texts or features, by an id column or else by its index. `options` are
-    `ReadOptions`, such as `labeler="worker_no"`.
+    `ReadOptions`, such as `labeler="worker_no"`. A `kind` or a `scale` holds for every question.
     """
     import pandas
 
-    stated = validated(ReadOptions, options)
-    for_answers, for_items = (stated, stated) if items is None else split(stated)
+    stated, asking = validated(ReadOptions, options), Asking(kind, scale)
+    own, answers = stated if items is None else split(stated)[0], _with_index(answers, anyway=False)
     with TemporaryDirectory() as folder:
-        scratch = Path(folder)
-
-        def read(frame: "DataFrame") -> Reading:
-            path = _save(frame, scratch / "answers.parquet")
-            return formats.read(path, path.name, for_answers, expect_answers=True)
-
-        answers = _with_index(answers, anyway=False)
-        reading = read(answers.head(SAMPLE_ROWS)) if len(answers) > SAMPLE_ROWS else read(answers)
-        if not {"id", "labeler"} & {column.role for column in reading.layout.columns}:
-            answers = _with_index(answers, anyway=True)
-        pool, collected, ledger = Pool(), _plain_answers(answers, reading.layout, stated), Ledger()
-        if collected is None:
-            reading = read(answers)
-            pool = collect_items(reading, ledger) if items is None else pool
-            collected = collect_answers(reading, ledger, pool)
-        notes = notes_of(reading, ledger)
+        scratch, found, of_items = Path(folder), None, None
+        path = _save(answers.head(SAMPLE_ROWS), scratch / "answers.parquet")
+        try:
+            reading = formats.read(path, path.name, own, expect_answers=True)
+            roles = {column.role for column in reading.layout.columns}
+        except formats.Unclear:  # It has several questions, or else the next reading says why.
+            pass
+        else:
+            if not {"id", "labeler"} & roles:
+                answers = _with_index(answers, anyway=True)
+            elif not (any(asking) or own.question):
+                plain, notes = (
+                    _plain_answers(answers, reading.layout, stated),
+                    notes_of(reading, Ledger()),
+                )
+                found = plain and Answered(None, plain, Pool(), reading.layout, notes)
+        if not found:
+            path = _save(answers, path)
+            found = read_answers(path, stated, asking, scratch, with_items=items is None)
         if items is not None:
             named = any(key(name) in ID for name in items.columns)
-            path = _save(_with_index(items, anyway=not named), scratch / "items.parquet")
-            pool, more = read_pool(path, for_items, scratch)
-            notes = notes + more
-        pool, idle = answered_or_shown(pool, collected)
-        indexed = index(collected, pool, stated.classes, seed, encoder)
-        outcome = work_out(indexed, pool, notes + idle)
+            of_items = _save(_with_index(items, anyway=not named), scratch / "items.parquet")
+        outcome = work_out(index_with(found, of_items, stated, scratch, seed, encoder))
 
     labels = pandas.DataFrame(outcome.columns())
-    _restore_numbers(labels, answers.rename(columns=str), reading.layout)
+    _restore_numbers(labels, answers.rename(columns=str), found)
     return Aggregation(outcome, labels)
 
 
@@ -146,10 +144,10 @@ def _coded(frame: "DataFrame", at: int, name_of: Callable[[Any, str], str | None
     return Coded(np.array([distinct[name] for name in names])[codes], list(distinct))
 
 
-def _restore_numbers(labels: "DataFrame", answers: "DataFrame", layout: Layout) -> None:
+def _restore_numbers(labels: "DataFrame", answers: "DataFrame", found: Answered) -> None:
     """Ids and labels that came as numbers go back as numbers, so that the frames can be joined."""
-    first: dict[str, str] = {column.role: column.name for column in reversed(layout.columns)}
-    for column, role in (("item", "id"), ("label", "answer")):
+    first: dict[str, str] = {column.role: column.name for column in found.layout.columns[::-1]}
+    for column, role in [("item", "id"), *([] if found.questions else [("label", "answer")])]:
         if role in first and first[role] in answers and answers[first[role]].dtype.kind in "iuf":
             with suppress(ValueError, OverflowError):
                 texts = labels[column]

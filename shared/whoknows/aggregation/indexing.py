@@ -1,7 +1,9 @@
 """From collected answers, which go by name, to the snapshot that learning reads."""
 
-from collections.abc import Sequence
+from collections import defaultdict
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
+from itertools import compress
 
 import msgspec
 import numpy as np
@@ -12,40 +14,122 @@ from whoknows.domain.answers import check_answer, labeler_name
 from whoknows.domain.doubt import Doubt, to_confidence
 from whoknows.domain.item_schema import KINDS, kind_of
 from whoknows.domain.items import Item
+from whoknows.domain.questions import Code, Codes, Questions, naming
+from whoknows.domain.responses import Response
 from whoknows.domain.validation import is_stored_image
 from whoknows.errors import InvalidInput
+from whoknows.formats import ForeignAnswer, ForeignPrediction
 from whoknows.formats.names import listed
 from whoknows.learning.arrays import NONE, Bools, Floats, Ints
-from whoknows.learning.history import History, Predictions
+from whoknows.learning.project import ProjectHistory
 from whoknows.learning.settings import LearningSettings
 from whoknows.learning.snapshot import Answers, Purpose, Snapshot, Verdict
 
 
 @dataclass(frozen=True)
 class Indexed:
-    snapshot: Snapshot
+    questions: Questions
+    snapshots: list[Snapshot]
+    """One for each question. An answer's ordinal is its position among the `collected`."""
+    responses: Sequence[list[Response]]
+    """For each row of the snapshots' answers. There are none where the file has one choice."""
+    given: dict[int, Codes]
+    collected: Collected
+    pool: Pool
     items: Sequence[str]
     labelers: Sequence[str]
-    classes: Sequence[str]
     notes: list[str]
+    """What was assumed or left out."""
 
 
 def index(
-    collected: Collected, pool: Pool, classes: Sequence[str], seed: int, encoder: str | None
+    collected: Collected,
+    pool: Pool,
+    asked: Questions | Sequence[str],
+    seed: int,
+    encoder: str | None,
+    notes: Sequence[str] = (),
 ) -> Indexed:
-    """Where `classes` is empty, they are the labels that occur."""
+    """`asked` may be the classes of one choice. If it is empty, they are the labels that occur."""
     _check(collected)
-    given = [item.label or "" for item in pool.items]
-    classes, class_of = find_classes(
-        collected, [*given, *(p.label for p in pool.predictions)], classes
-    )
-    label = np.array([class_of[name] for name in collected.label.names])[collected.label.codes]
     ids, item = _items(collected, pool)
-    answers, excluded = _answers(collected, item, label, len(classes))
+    notes, responses = list(notes), []
+    if isinstance(asked, Questions):
+        history = ProjectHistory(questions := asked)
+        responses = _log(history, collected, item)
+        given = _given(pool, questions)
 
-    pair = item.astype(np.int64) * len(collected.labeler.names) + answers.labeler
-    repeated = _repeated(np.where(excluded, -1 - answers.ordinal, pair))
-    notes = [f"The classes are {listed(classes)}."]
+        def predicted(prediction: ForeignPrediction) -> tuple[int, Code]:
+            question = questions[place := questions.place(prediction.question)]
+            return place, question.read_prediction(question.parse(prediction.label))
+    else:
+        known = {at: item.label for at, item in enumerate(pool.items) if item.label}
+        others = [*known.values(), *(p.label for p in pool.predictions)]
+        classes, class_of = find_classes(collected, others, asked)
+        history = ProjectHistory(questions := Questions.of_classes(classes))
+        label = np.array([class_of[name] for name in collected.label.names])[collected.label.codes]
+        plain = _answers(collected, item, label, len(classes))
+        given = {at: [class_of[name]] for at, name in known.items()}
+        notes.append(f"The classes are {listed(classes)}.")
+
+        def predicted(prediction: ForeignPrediction) -> tuple[int, Code]:
+            return 0, class_of[prediction.label]
+
+    counting = _counting(collected, item, notes)
+    if given:
+        notes.append(f"Items that came with a label keep it: {len(given):,}.")
+    for at, codes in given.items():
+        history.give(at, codes)
+    people = collected.labeler.names
+    labelers = [*people, *_predict(history, pool, ids, people, predicted, notes)]
+    features, class_vectors = _features(pool, len(ids), questions, seed, encoder)
+    settings, prices = LearningSettings(seed=seed), np.ones(len(labelers))
+    snapshots = []
+    for whole in history.snapshots(features, prices, settings, class_vectors=class_vectors):
+        answers = whole.answers if responses else plain
+        counted = answers if counting.all() else answers[counting]
+        snapshots.append(replace(whole, answers=counted, ordinal=len(answers)))
+    responses = list(compress(responses, counting))
+    return Indexed(questions, snapshots, responses, given, collected, pool, ids, labelers, notes)
+
+
+def _log(history: ProjectHistory, collected: Collected, items: Ints) -> list[list[Response]]:
+    """Enter every answer, and return its responses."""
+    found, labelers = [], collected.labeler.codes.tolist()
+    for at, (item, labeler) in enumerate(zip(items.tolist(), labelers, strict=True)):
+        answer = collected.answer(at)
+        try:
+            found.append(responses := answer.responses(history.questions))
+        except InvalidInput as error:
+            raise collected.error(at, error) from None
+        if answer.difficulty is not None:
+            doubt = Doubt(difficulty=answer.difficulty)
+            responses[:] = [Response(one.code, one.sure, one.doubt or doubt) for one in responses]
+        seconds = np.nan if answer.seconds is None else answer.seconds
+        history.answer(labeler, item, responses, seconds=seconds, broken=answer.broken)
+        history.judge(at, _verdict(answer))
+    return found
+
+
+def _verdict(answer: ForeignAnswer) -> Verdict:
+    return Verdict.__members__.get((answer.verdict or "").upper(), Verdict.NONE)
+
+
+def _given(pool: Pool, questions: Questions) -> dict[int, Codes]:
+    given = {}
+    for at, item in enumerate(pool.items):
+        with naming(f"Item {item.id!r:.80}"):
+            if (packed := questions.known(item.label, item.labels)) is not None:
+                given[at] = questions.unpack(packed)
+    return given
+
+
+def _counting(collected: Collected, item: Ints, notes: list[str]) -> Bools:
+    """Whether each answer counts. It adds a note on those that do not."""
+    excluded = np.zeros(len(item), bool)
+    excluded[[at for at, answer in collected.detailed.items() if answer.excluded]] = True
+    pair = item.astype(np.int64) * len(collected.labeler.names) + collected.labeler.codes
+    repeated = _repeated(np.where(excluded, -1 - np.arange(len(item)), pair))
     if excluded.any():
         notes.append(f"Answers marked as excluded are left out: {excluded.sum():,}.")
     if repeated.any():
@@ -53,47 +137,38 @@ def index(
             "Only a labeler's first answer on an item counts. Later ones are left out: "
             f"{repeated.sum():,}, the first in {collected.place(collected.row[repeated.argmax()])}."
         )
-    if known := sum(map(bool, given)):
-        notes.append(f"Items that came with a label keep it: {known:,}.")
-
-    settings = LearningSettings(seed=seed)
-    features, class_vectors = _features(pool, len(ids), classes, seed, encoder)
-    history, people = History(len(classes)), collected.labeler.names
-    models, unplaced = _predictions(pool, ids, class_of)
-    if taken := models.keys() & set(people):
-        raise InvalidInput(f"{min(taken)!r:.80} is a labeler. Choose another name for `model`.")
-    if unplaced:
-        notes.append(f"Predictions for items that nobody answered are left out: {unplaced:,}.")
-    history.predictions = dict(enumerate(models.values(), len(people)))
-    blank = history.snapshot(
-        features,
-        np.ones(len(people) + len(models)),
-        settings,
-        given=np.array([class_of[name] for name in given]) if given else None,
-        class_vectors=class_vectors,
-    )
-    dropped = excluded | repeated
-    counted = answers[~dropped] if dropped.any() else answers
-    snapshot = replace(blank, answers=counted, ordinal=len(answers))
-    return Indexed(snapshot, ids, [*people, *models], classes, notes)
+    return ~(excluded | repeated)
 
 
-def _predictions(
-    pool: Pool, ids: Sequence[str], class_of: dict[str, int]
-) -> tuple[dict[str, Predictions], int]:
-    """Each model's by its name, and how many are of no item."""
+def _predict(
+    history: ProjectHistory,
+    pool: Pool,
+    ids: Sequence[str],
+    people: Sequence[str],
+    read: Callable[[ForeignPrediction], tuple[int, Code]],
+    notes: list[str],
+) -> list[str]:
+    """Enter the predictions, and return their models. It adds a note on those that have no item."""
     own_ids = [item.id for item in pool.items] or ids
     position = {id: at for at, id in enumerate(own_ids)} if pool.predictions else {}
     placed = [p for p in pool.predictions if p.item in position]
-    models = {
-        name: Predictions(np.full(len(ids), NONE), np.full(len(ids), np.nan))
-        for name in dict.fromkeys(p.model for p in placed)
-    }
+    models = {name: at for at, name in enumerate(dict.fromkeys(p.model for p in placed))}
+    if taken := models.keys() & set(people):
+        raise InvalidInput(f"{min(taken)!r:.80} is a labeler. Choose another name for `model`.")
+    if unplaced := len(pool.predictions) - len(placed):
+        notes.append(f"Predictions for items that nobody answered are left out: {unplaced:,}.")
+    said = defaultdict[tuple[int, int], tuple[Ints, Floats]](
+        lambda: (np.full(len(ids), NONE, object), np.full(len(ids), np.nan))
+    )
     for p in placed:
-        label, confidence = models[p.model]
-        label[position[p.item]] = class_of[p.label]
+        with naming(f"The prediction for item {p.item!r:.80}"):
+            place, code = read(p)
+        codes, confidence = said[len(people) + models[p.model], place]
+        codes[position[p.item]] = code
         confidence[position[p.item]] = np.nan if p.confidence is None else p.confidence
-    return models, len(pool.predictions) - len(placed)
+    for (model, place), own in said.items():
+        history.predict(model, place, *own)
+    return list(models)
 
 
 def _check(collected: Collected) -> None:
@@ -129,10 +204,8 @@ def _items(collected: Collected, pool: Pool) -> tuple[Sequence[str], Ints]:
     return ids, item
 
 
-def _answers(
-    collected: Collected, item: Ints, label: Ints, n_classes: int
-) -> tuple[Answers, Bools]:
-    """Every answer, and whether it is marked as excluded."""
+def _answers(collected: Collected, item: Ints, label: Ints, n_classes: int) -> Answers:
+    """Those to one choice, which are mostly plain, and are then not read one by one."""
     n = len(item)
     answers = Answers(
         ordinal=np.arange(n),
@@ -146,9 +219,8 @@ def _answers(
         seconds=np.full(n, np.nan, np.float32),
         broken=np.zeros(n, bool),
     )
-    excluded = np.zeros(n, bool)
     for at, answer in collected.detailed.items():
-        excluded[at] = answer.excluded
+        answers.broken[at] = answer.broken
         if answer.seconds is not None:
             answers.seconds[at] = answer.seconds
         if answer.label is None:
@@ -159,9 +231,9 @@ def _answers(
         doubt = Doubt(stated, difficulty=answer.difficulty)
         answers.confidence[at] = to_confidence(doubt, label[at], n_classes)
         answers.sure[at] = answer.sure
-        if answer.verdict and not answer.sure:
-            answers.verdict[at] = Verdict.__members__.get(answer.verdict.upper(), Verdict.NONE)
-    return answers, excluded
+        if not answer.sure:
+            answers.verdict[at] = _verdict(answer)
+    return answers
 
 
 def _repeated(keys: Ints) -> Bools:
@@ -174,10 +246,10 @@ def _repeated(keys: Ints) -> Bools:
 
 
 def _features(
-    pool: Pool, n_items: int, classes: Sequence[str], seed: int, encoder: str | None
-) -> tuple[Floats, Floats | None]:
-    """Of the items, and of the classes' names."""
-    blank = np.empty((n_items, 0), np.float32), None
+    pool: Pool, n_items: int, questions: Questions, seed: int, encoder: str | None
+) -> tuple[Floats, Sequence[Floats | None]]:
+    """Of the items, and of each question's classes' names."""
+    blank = np.empty((n_items, 0), np.float32), ()
     if not pool.items:
         return blank
     from whoknows.features import class_vectors, featurize
@@ -185,7 +257,7 @@ def _features(
     # An image that is only named, and an item that is only answered, give nothing to learn from.
     items = [
         item
-        if item.text or item.features or is_stored_image(item.image or "")
+        if item.text or item.fields or item.features or is_stored_image(item.image or "")
         else Item(item.id, features=[None for _ in pool.columns] or None)
         for item in pool.items
     ]
@@ -198,4 +270,5 @@ def _features(
         unlike = (f"item {id!r:.80} has {KINDS[kind]}" for kind, id in kinds.items())
         raise InvalidInput(f"The items are not of one kind: {', but '.join(unlike)}.")
     space, rows = featurize(items, seed=seed, encoder=encoder, load_image=pool.load_image)
-    return rows, class_vectors(space, classes)
+    names = (question.classes.names for question in questions)
+    return rows, [class_vectors(space, each) if each else None for each in names]

@@ -17,9 +17,7 @@ from whoknows.domain.responses import Response
 from whoknows.domain.units import from_millionths
 from whoknows.features import class_vectors
 from whoknows.features.space import Matrix
-from whoknows.learning.consensus import Consensus
 from whoknows.learning.kinds.base import Fitted
-from whoknows.learning.kinds.choice.inference import ChoiceFit
 from whoknows.learning.plan import Plan
 from whoknows.learning.project import ProjectHistory
 from whoknows.learning.snapshot import Snapshot
@@ -81,13 +79,9 @@ class Mirror:
             return [replace(snapshot, finished_at=finish.ordinal) for snapshot in snapshots]
         return snapshots
 
-    def planned_fit(self, state: ProjectState, place: int = 0) -> Fitted | None:
-        """That of this process's last plan, if nothing has happened since."""
-        return self.last_fits[place] if self.planned_at == state.counts.moment else None
-
-    def planned_consensus(self, state: ProjectState) -> Consensus | None:
-        fitted = self.planned_fit(state)
-        return fitted.consensus if isinstance(fitted, ChoiceFit) else None
+    def planned_fits(self, state: ProjectState) -> Sequence[Fitted]:
+        """Those of this process's last plan, if nothing has happened since."""
+        return self.last_fits if self.planned_at == state.counts.moment else ()
 
     def with_excluded(self) -> "Mirror":
         """A view in which nobody is excluded. Take it only after a snapshot of the same state."""

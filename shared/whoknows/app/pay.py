@@ -43,7 +43,7 @@ class _Work:
 
 def report(project: ProjectStore, state: ProjectState) -> PayReport:
     work, flags = _work(project, state), summary.of(state).flags
-    profiles = reports.read_report(project, state).labelers
+    profiles = reports.read_report(project, state, state.questions.first_with_consensus).labelers
     accuracy = {profile.id: profile.accuracy.value for profile in profiles if profile.accuracy}
     rows = []
     for member in members.read(project, range(state.counts.members)):

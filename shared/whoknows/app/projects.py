@@ -12,7 +12,7 @@ from whoknows.domain.classes import Class, Classes
 from whoknows.domain.questions import LABEL, Choice, Questions, naming
 from whoknows.domain.questions.base import ClassQuestion
 from whoknows.errors import Conflict, InvalidInput
-from whoknows.learning.strategies import DEFAULT_STRATEGY, check_strategy
+from whoknows.learning.strategies import check_strategy
 from whoknows.schemas.common import validated
 from whoknows.schemas.projects import (
     ClassChange,
@@ -115,11 +115,6 @@ def _edit(project: ProjectStore, edit: Callable[[ProjectState], Config]) -> Proj
 
 
 def _checked(config: Config) -> Config:
-    check_strategy(config.strategy)
     (questions := Questions(config.questions)).check()
-    if config.strategy != DEFAULT_STRATEGY and not questions.lone_choice:
-        raise InvalidInput(
-            f"strategy: {config.strategy} is one of the paper's, which take one question of the "
-            f"kind choice; use {DEFAULT_STRATEGY}"
-        )
+    check_strategy(config.strategy, questions)
     return replace(config, settings=dict(validated(ProjectSettings, config.settings, "settings")))

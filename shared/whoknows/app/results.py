@@ -7,7 +7,8 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from whoknows.domain.events import Answered, Event, Undone
-from whoknows.domain.questions import Code, Questions
+from whoknows.domain.questions import Questions
+from whoknows.domain.questions.text import joined
 from whoknows.learning.arrays import Ints
 from whoknows.learning.plan import Source
 from whoknows.schemas.common import SOURCE_NAMES, STATE_NAMES
@@ -19,8 +20,6 @@ from whoknows.store.projects import ProjectState
 
 Columns = dict[str, list[Any]]
 """A question's `columns`, its `source` and its `state`, each with an entry for each item."""
-
-BETWEEN_TEXTS = "\n\n"
 
 
 class Results(NamedTuple):
@@ -62,7 +61,7 @@ def read(
     notes = [[a.note for a in answers.get(item, ()) if a.note] for item in indices]
     return Results(
         found,
-        comments=[_joined([note.comment for note in own]) if own else None for own in notes],
+        comments=[joined([note.comment for note in own]) if own else None for own in notes],
         broken=[bool(own) and any(note.broken for note in own) for own in notes],
     )
 
@@ -104,13 +103,9 @@ def _texts(
             Source.CROWD: [answer.codes(n) for answer in answers.get(item, ())],
         }
         said = (
-            (_joined([codes[question] for codes in each]), by) for by, each in candidates.items()
+            (joined([codes[question] for codes in each]), by) for by, each in candidates.items()
         )
         text, source = next((pair for pair in said if pair[0]), (None, Source.NONE))
         texts.append(text)
         sources.append(source)
     return texts, np.array(sources, int)
-
-
-def _joined(texts: Sequence[Code | None]) -> str | None:
-    return BETWEEN_TEXTS.join(dict.fromkeys(map(str, filter(None, texts)))) or None

@@ -303,13 +303,15 @@ class Project:
             whole.next = page.next
         return whole
 
-    def report(self, wait: float | None = None) -> Report:
+    def report(self, wait: float | None = None, *, question: str | None = None) -> Report:
         """How good each labeler is, and which labels to doubt. `wait` 0 gives the last at once."""
-        return self._made(Report, "/report", wait=wait)
+        return self._made(Report, "/report", question=question, wait=wait)
 
-    def map(self, labeler: str | None = None, wait: float | None = None) -> KnowledgeMap:
+    def map(
+        self, labeler: str | None = None, wait: float | None = None, *, question: str | None = None
+    ) -> KnowledgeMap:
         """The pool in two dimensions, and with a labeler's id what that labeler knows of it."""
-        return self._made(KnowledgeMap, "/map", labeler=labeler, wait=wait)
+        return self._made(KnowledgeMap, "/map", labeler=labeler, question=question, wait=wait)
 
     def log(self) -> Iterator[AnswerRecord]:
         """Every answer in full, undone ones too."""
@@ -340,7 +342,7 @@ class Project:
             found += self._call(Predictions, "POST", "/predict", {"items": part}).predictions
         return found
 
-    def model(self, encoder: str | None = None) -> "Pipeline":
+    def model(self, encoder: str | None = None, *, question: str | None = None) -> "Pipeline":
         """The trained learner with its features, as a scikit-learn pipeline.
 
         `encoder` is this machine's copy of the project's pretrained model, where that differs.
@@ -348,7 +350,7 @@ class Project:
         from whoknows.model import load_model
 
         encoder = encoder or self.status().settings.encoder
-        return load_model(b"".join(self.export("model", None)), encoder=encoder)
+        return load_model(b"".join(self.export("model", None)), encoder=encoder, question=question)
 
     def _made(self, reply: type[Made], path: str, **params: Any) -> Made:
         """Without a `wait`, the empty reply of a service that has made none yet is no result."""

@@ -1,6 +1,6 @@
 """What an answer says: a response to each question, and perhaps a note."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Final, NamedTuple, Protocol
 
 import msgspec
@@ -67,6 +67,11 @@ def respond(question: Question, value: object, stated: Stated, seen: int | None 
     return Response(code, bool(stated.sure) and code is not None, doubt)
 
 
+def is_sure(questions: Questions, responses: Sequence[Response]) -> bool:
+    """An answer is sure where the response to every required question is."""
+    return all(r.sure for q, r in zip(questions, responses, strict=True) if q.required)
+
+
 def payload_of(
     questions: Questions,
     responses: list[Response],
@@ -74,12 +79,11 @@ def payload_of(
     comment: str | None = None,
     broken: bool = False,
 ) -> Payload:
-    """An answer is sure where the response to every required question is."""
     (code, sure, doubt), note = msgspec.structs.astuple(responses[0]), None
     said: Said = NOTHING if code is None else code
     if len(responses) > 1 or isinstance(code, str):
         said, doubt = responses if any(r.code is not None for r in responses) else NOTHING, None
-        sure = all(r.sure for q, r in zip(questions, responses, strict=True) if q.required)
+        sure = is_sure(questions, responses)
     if difficulty is not None:
         doubt = msgspec.structs.replace(doubt or Doubt(), difficulty=difficulty)
     if (comment := (comment or "").strip()) or broken:

@@ -2,7 +2,7 @@
 
 from whoknows.formats.codecs.archive import pack_folder
 from whoknows.formats.export_columns import ANSWERS_COLUMNS, answers_columns, labels_columns
-from whoknows.formats.kinds import find_questions
+from whoknows.formats.kinds import describe, find_labelled, find_questions
 from whoknows.formats.ledger import Ledger, Tally
 from whoknows.formats.options import ReadOptions
 from whoknows.formats.readers import read, read_labelled
@@ -42,6 +42,8 @@ __all__ = [
     "Tally",
     "Unclear",
     "answers_columns",
+    "describe",
+    "find_labelled",
     "find_questions",
     "labels_columns",
     "pack_folder",

@@ -9,6 +9,7 @@ from typing import Final
 
 from whoknows.domain import limits
 from whoknows.domain.classes import Class, identity
+from whoknows.domain.items import Item
 from whoknows.domain.questions import LABEL, AnyQuestion, Choice, Multi, Questions, Rating, Text
 from whoknows.domain.questions.multi import SEPARATOR
 from whoknows.domain.questions.rating import usual_tolerance
@@ -18,7 +19,7 @@ from whoknows.formats.columns.fields import PROSE_WORDS
 from whoknows.formats.columns.labels import SEVERAL
 from whoknows.formats.ledger import Ledger
 from whoknows.formats.options import ReadOptions
-from whoknows.formats.readers import read
+from whoknows.formats.readers import read, read_labelled
 from whoknows.formats.reading import Layout, Unclear
 from whoknows.formats.source import SAMPLE_ROWS
 
@@ -37,19 +38,11 @@ def find_questions(
     scale: tuple[int, int] | None = None,
 ) -> Questions | None:
     """None means one choice. A `kind` or a `scale` holds for every question."""
-    if kind not in (None, *KINDS):
-        raise InvalidInput(f"`kind` is one of {', '.join(KINDS)}, not {kind!r:.40}.")
-    if scale and (kind not in (None, "rating") or scale[0] >= scale[1]):
-        raise InvalidInput("`scale` is a rating's low end and then its high end.")
-    kind = "rating" if scale else kind
+    kind = _stated(kind, scale)
     asked = options.question or _names(path, filename, options, said=kind not in (None, "choice"))
     if not asked:
         return None
-    if len({name.casefold() for name in asked}) < len(asked):
-        raise InvalidInput(f"A question is named twice among {names.listed(asked)}.")
-    # A multi without classes takes any value, and gives the words in it.
-    anything = Questions([Multi(name=name, entries=[]) for name in asked])
-    reading = read(path, filename, options, expect_answers=True, questions=anything)
+    reading = read(path, filename, options, expect_answers=True, questions=_anything(asked))
     values: dict[str, Values] = defaultdict(Counter)
     for _, answer in reading.answers(Ledger()):
         for name, response in (answer.answers or {}).items():
@@ -64,6 +57,59 @@ def find_questions(
             if (found := values[name])
         ]
     )
+
+
+def find_labelled(
+    path: Path, options: ReadOptions, kind: str | None = None, scale: tuple[int, int] | None = None
+) -> tuple[Questions | None, list[Item], Layout]:
+    """The same of a file in which every item has its true values, with those items."""
+    kind, asked = _stated(kind, scale), options.question
+    if not asked:
+        layout = read(path, path.name, options).layout
+        labels = [column.name for column in layout.columns if column.role in ("label", "gold")]
+        perhaps = names.LABEL_PERHAPS
+        if labels or any(names.key(column.name) in perhaps for column in layout.columns):
+            items, layout = read_labelled(path, options)
+            if kind in (None, "choice") and not any(SEPARATOR in str(i.label) for i in items):
+                return None, items, layout
+            labels = [column.name for column in layout.columns if column.role == "label"]
+        asked = labels or [c.name for c in layout.columns if names.key(c.name) in names.RATING]
+        if len(asked) != 1:
+            return None, *read_labelled(path, options)  # It says what is missing.
+    items, layout = read_labelled(path, options, _anything(asked))
+    found = []
+    for name in asked:
+        values = Counter(tuple((item.labels or {})[name]) for item in items)
+        found.append(_question(name, values, kind or _kind(name, values, layout), options, scale))
+    return (questions := Questions(found)), *read_labelled(path, options, questions)
+
+
+def describe(questions: Questions | None) -> list[str]:
+    """Notes that say what was found, and how to change it."""
+    alike = defaultdict(list)
+    for question in questions or ():
+        terms = f" of {names.listed(question.classes.names)}" if question.classes.names else ""
+        if isinstance(question, Rating):
+            low, high = question.scale
+            terms = f" from {low} to {high}, right within {question.tolerance:g}"
+        alike[question.kind + terms].append(question.name)
+    notes = [f"Read as a {kind}: {names.listed(asked)}." for kind, asked in alike.items()]
+    return notes and [*notes, "To read them otherwise, use `question`, `kind` and `scale`."]
+
+
+def _stated(kind: str | None, scale: tuple[int, int] | None) -> str | None:
+    if kind not in (None, *KINDS):
+        raise InvalidInput(f"`kind` is one of {', '.join(KINDS)}, not {kind!r:.40}.")
+    if scale and (kind not in (None, "rating") or scale[0] >= scale[1]):
+        raise InvalidInput("`scale` is a rating's low end and then its high end.")
+    return "rating" if scale else kind
+
+
+def _anything(asked: Sequence[str]) -> Questions:
+    if len({name.casefold() for name in asked}) < len(asked):
+        raise InvalidInput(f"A question is named twice among {names.listed(asked)}.")
+    # A multi without classes takes any value, and gives the words in it.
+    return Questions([Multi(name=name, entries=[]) for name in asked])
 
 
 def _names(path: Path, filename: str, options: ReadOptions, *, said: bool) -> Sequence[str]:

@@ -99,9 +99,11 @@ def _check_predictions(options: ReadOptions, layout: Layout) -> None:
         )
 
 
-def read_labelled(path: Path, options: ReadOptions = _NO_OPTIONS) -> tuple[list[Item], Layout]:
-    """The items of a file in which every one has its true class."""
-    reading = read(path, path.name, options)
+def read_labelled(
+    path: Path, options: ReadOptions = _NO_OPTIONS, questions: Questions | None = None
+) -> tuple[list[Item], Layout]:
+    """The items of a file in which every one has its true class, or a value for each question."""
+    reading = read(path, path.name, options, questions=questions)
     columns = reading.layout.columns
     if not any(column.role in ("label", "gold") for column in columns):
         likely = [
@@ -112,13 +114,18 @@ def read_labelled(path: Path, options: ReadOptions = _NO_OPTIONS) -> tuple[list[
                 f"{path.name} has no label column among {names.listed(c.name for c in columns)}. "
                 "Name it with `label`."
             )
-        reading = read(path, path.name, options.model_copy(update={"label": likely[0]}))
+        reading = read(
+            path, path.name, options.model_copy(update={"label": likely[0]}), questions=questions
+        )
     items, ledger = [], Ledger()
     for number, item in reading.items(ledger):
         if shows_nothing(item):
             ledger.leave_out("items", NOTHING_TO_SHOW, number)
-        elif item.label is None:
-            raise InvalidInput(f"Row {number} has no label, and every item needs one.")
+        elif item.label is None and not (item.labels and len(item.labels) == len(questions or ())):
+            lacking = (q.name for q in questions or () if q.name not in (item.labels or ()))
+            raise InvalidInput(
+                f"Row {number} has no {next(lacking, 'label')}, and every item needs one."
+            )
         else:
             items.append(item)
     reading.layout.notes += [tally.sentence() for tally in ledger.tallies(reading.place)]

@@ -24,13 +24,12 @@ class ProjectHistory:
     def __init__(self, questions: Questions) -> None:
         self.questions = questions
         """Replace them when classes change."""
-        self.removed: set[int] = set()
-        self.excluded: set[int] = set()
-        self.undone: set[int] = set()
         self._kinds = [KINDS[question.kind] for question in questions]
         self._codebooks: list[Codebook] = [{} for _ in questions]
         self._given: list[dict[int, int]] = [{} for _ in questions]
         self.histories = [History(self.kind(at).n_classes) for at in range(len(questions))]
+        first = self.histories[0]
+        self.removed, self.excluded, self.undone = first.removed, first.excluded, first.undone
 
     def __len__(self) -> int:
         return len(self.histories[0])

@@ -1,15 +1,18 @@
 """How often sure answers on one item agree, and how much of that chance would explain."""
 
+from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
 from scipy.sparse import coo_array, csr_array
 
-from whoknows.learning.arrays import Floats, Ints, highest
+from whoknows.learning.arrays import Floats, Ints, at_most, blocks, highest
 from whoknows.reports.findings import PairAgreement
 
 # Pairs grow with the square of the crowd, so only those of its busiest members are looked at.
 MAX_PAIRED, MAX_PAIRS = 200, 200
+# With more different labels than this, the distance by chance is that within a sample of this size.
+MAX_DISTINCT = 2000
 
 
 class Ratings(NamedTuple):
@@ -27,18 +30,43 @@ def cohens_kappa(first: Ints, second: Ints) -> float | None:
     return _beyond_chance(float(np.mean(first == second)), float(by_chance) / len(first) ** 2)
 
 
-def agreement(ratings: Ratings) -> Floats:
-    """For each label, the share of its item's other labels that are the same. NaN if none."""
+def agreement(ratings: Ratings, tolerance: float = 0) -> Floats:
+    """For each label, the share of its item's other labels that are this near. NaN if none."""
     if not len(ratings.item):
         return np.empty(0)
-    counts = csr_array((np.ones(len(ratings.item)), (ratings.item, ratings.label)))
+    if reach := int(min(tolerance, ratings.label.max())):
+        place = ratings.item.astype(np.int64) * (ratings.label.max() + reach + 1) + ratings.label
+        start, stop = np.searchsorted(np.sort(place), [place - reach, place + reach + 1])
+        near = stop - start
+    else:
+        counts = csr_array((np.ones(len(ratings.item)), (ratings.item, ratings.label)))
+        near = counts[ratings.item, ratings.label]
     others = np.bincount(ratings.item)[ratings.item] - 1
-    shares: Floats = (counts[ratings.item, ratings.label] - 1) / np.where(others, others, np.nan)
+    shares: Floats = (near - 1) / np.where(others, others, np.nan)
     return shares
 
 
-def krippendorffs_alpha(labels: Ints, agreeing: Floats) -> float | None:
-    """1 − D_o / D_e for nominal data (Krippendorff 2011), from each label's `agreement`."""
+def krippendorffs_alpha(ratings: Ratings, distance: Callable[[Ints, Ints], Floats]) -> float | None:
+    """1 − D_o / D_e (Krippendorff 2011): the mean distance within items, over that by chance."""
+    pairable = np.bincount(ratings.item)[ratings.item] > 1
+    item, label = ratings.item[pairable], ratings.label[pairable]
+    others = np.bincount(item)[item] - 1
+    if not len(label):
+        return None
+    counts, weighed = (csr_array((w, (item, label))) for w in (np.ones(len(item)), 1 / others))
+    paired = coo_array(counts.T @ weighed)
+    each = (paired.data[at] @ distance(paired.row[at], paired.col[at]) for at in blocks(paired.nnz))
+    observed = sum(each) / len(label)
+
+    if len(np.unique(label)) > MAX_DISTINCT:
+        label = at_most(MAX_DISTINCT, label, np.random.default_rng(0))
+    distinct, totals = np.unique(label, return_counts=True)
+    apart = totals @ [totals @ distance(one, distinct) for one in distinct[:, None]]
+    return float(1 - observed / apart * len(label) * (len(label) - 1)) if apart else None
+
+
+def nominal_alpha(labels: Ints, agreeing: Floats) -> float | None:
+    """The same where any two classes are equally far apart, from each label's `agreement`."""
     pairable = ~np.isnan(agreeing)
     if not (n := int(pairable.sum())):
         return None
@@ -47,8 +75,8 @@ def krippendorffs_alpha(labels: Ints, agreeing: Floats) -> float | None:
     return _beyond_chance(float(agreeing[pairable].mean()), by_chance)
 
 
-def pairs(ratings: Ratings) -> list[PairAgreement]:
-    """The pairs of labelers that share the most items."""
+def pairs(ratings: Ratings, tolerance: float = 0, *, nominal: bool = True) -> list[PairAgreement]:
+    """The pairs of labelers that share the most items. Only nominal labels have a kappa."""
     shared = np.bincount(ratings.item)[ratings.item] > 1
     if not shared.any():
         return []
@@ -67,7 +95,8 @@ def pairs(ratings: Ratings) -> list[PairAgreement]:
             table.indices[one], table.indices[other], assume_unique=True, return_indices=True
         )
         first, second = table.data[one][left], table.data[other][right]
-        same, kappa = float(np.mean(first == second)), cohens_kappa(first, second)
+        same = float(np.mean(abs(first - second) <= tolerance))
+        kappa = cohens_kappa(first, second) if nominal else None
         found.append(PairAgreement(int(busiest[i]), int(busiest[j]), len(first), same, kappa))
     return found
 

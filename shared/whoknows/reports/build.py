@@ -1,48 +1,65 @@
-"""Putting a report together."""
+"""Putting the report on one question together."""
 
 import numpy as np
+from msgspec.structs import replace
 
-from whoknows.learning.arrays import NONE
-from whoknows.learning.consensus import Consensus
+from whoknows.learning.arrays import NONE, Bools, Ints
+from whoknows.learning.kinds.base import Fitted
 from whoknows.learning.plan import Labels
 from whoknows.learning.snapshot import Snapshot
-from whoknows.reports.accuracy import measure_support
-from whoknows.reports.agreement import Ratings, agreement, krippendorffs_alpha, pairs
+from whoknows.reports.agreement import Ratings, agreement, pairs
 from whoknows.reports.areas import areas_of, summarise_areas
 from whoknows.reports.findings import Areas, AreaSummary, Findings
 from whoknows.reports.label_issues import find_label_issues
-from whoknows.reports.profiles import profiles
+from whoknows.reports.profiles import counted, measured, taking_part
+from whoknows.reports.rubrics import rubric_of
+from whoknows.reports.rubrics.base import Support
+from whoknows.reports.support import measure_support
 
 
 def build_findings(
-    snapshot: Snapshot, consensus: Consensus, labels: Labels, areas: Areas
+    snapshot: Snapshot, fitted: Fitted, labels: Labels, areas: Areas, flagged: Bools
 ) -> Findings:
     """`labels` are the project's own, under whatever strategy it has."""
-    answers, support = snapshot.answers, measure_support(snapshot, consensus)
-    sure = answers.sure
-    ratings = Ratings(answers.item[sure], answers.labeler[sure], answers.label[sure])
-    agreeing, people = agreement(ratings), ~answers.predicted[sure]
+    answers, rubric = snapshot.answers, rubric_of(snapshot.kind)
+    n_answers = int((taking_part(snapshot) & ~answers.predicted).sum())
+    profiles = counted(snapshot, flagged)
+    findings = Findings(n_answers, None, None, profiles, [], [], [], rubric.metric, rubric.bands)
+    if rubric.metric is None:
+        return findings
+
+    sure, nominal = answers.sure, rubric.metric == "nominal"
+    ratings = Ratings(
+        answers.item[sure], answers.labeler[sure], rubric.comparable(answers.label[sure])
+    )
+    agreeing, people = agreement(ratings, rubric.tolerance), ~answers.predicted[sure]
+    theirs = Ratings(*(column[people] for column in ratings))
     if not people.all():  # A model agrees with people, but is no part of their agreement.
-        agreeing[people] = agreement(Ratings(*(column[people] for column in ratings)))
+        agreeing[people] = agreement(theirs, rubric.tolerance)
     overlap = agreeing[people & ~np.isnan(agreeing)]
 
-    if areas.items:
-        area = areas_of(areas, snapshot.features, answers.item)
-        summaries = summarise_areas(snapshot, areas, area, consensus.flagged)
-    else:
-        # With nothing to tell items apart by, each class is an area.
-        sizes = np.bincount(labels.label[labels.label != NONE], minlength=snapshot.n_classes)
-        summaries = [
-            AreaSummary([k], [], size / snapshot.n_items) for k, size in enumerate(sizes.tolist())
-        ]
-        area = np.where(answers.label == NONE, labels.label[answers.item], support.truth)
-
-    return Findings(
-        answers=int((~answers.predicted).sum()),
+    support = measure_support(snapshot, fitted, rubric)
+    summaries, area = _areas(snapshot, support, labels, areas, flagged)
+    return replace(
+        findings,
         agreement=float(overlap.mean()) if len(overlap) else None,
-        alpha=krippendorffs_alpha(ratings.label[people], agreeing[people]),
-        profiles=profiles(snapshot, support, agreeing, area, consensus.flagged),
-        pairs=pairs(ratings),
-        suspects=find_label_issues(snapshot, consensus, labels),
+        alpha=rubric.alpha(theirs, agreeing[people]),
+        profiles=measured(profiles, snapshot, fitted, support, agreeing, area, nominal=nominal),
+        pairs=pairs(ratings, rubric.tolerance, nominal=nominal),
+        suspects=find_label_issues(snapshot, fitted, rubric, labels, flagged),
         areas=summaries,
     )
+
+
+def _areas(
+    snapshot: Snapshot, support: Support, labels: Labels, areas: Areas, flagged: Bools
+) -> tuple[list[AreaSummary], Ints]:
+    """With each answer's area."""
+    answers = snapshot.answers
+    if areas.items:
+        area = areas_of(areas, snapshot.features, answers.item)
+        return summarise_areas(snapshot.coarse, areas, area, flagged), area
+    # With nothing to tell items apart by, each class is an area.
+    sizes = np.bincount(labels.label[labels.label != NONE], minlength=snapshot.n_classes).tolist()
+    summaries = [AreaSummary([k], [], size / snapshot.n_items) for k, size in enumerate(sizes)]
+    return summaries, np.where(answers.label == NONE, labels.label[answers.item], support.truth)

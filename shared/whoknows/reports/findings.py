@@ -4,6 +4,9 @@ from msgspec import Struct
 
 from whoknows.learning.plan import Estimate
 
+Stated = int | list[int] | float
+"""A class, several classes, or a rating."""
+
 
 class AreaSummary(Struct, frozen=True, array_like=True):
     labels: list[int]
@@ -35,6 +38,7 @@ class LabelerProfile(Struct, frozen=True, array_like=True):
     """The true class, the label given, and how often."""
     strong: list[AreaScore]
     weak: list[AreaScore]
+    traits: dict[str, float] = {}
 
     @property
     def answers(self) -> int:
@@ -51,10 +55,10 @@ class PairAgreement(Struct, frozen=True, array_like=True):
 
 class LabelIssue(Struct, frozen=True, array_like=True):
     item: int
-    label: int
+    label: Stated
     known: bool
     doubt: float
-    alternative: int
+    alternative: Stated | None
     answers: int
 
 
@@ -66,6 +70,9 @@ class Findings(Struct, frozen=True):
     pairs: list[PairAgreement]
     suspects: list[LabelIssue]
     areas: list[AreaSummary]
+    metric: str | None = "nominal"
+    bands: list[str] = []
+    """The names of the coarse classes that follow the question's own."""
 
 
 class Areas(Struct, frozen=True):
@@ -109,3 +116,4 @@ class MapPoints(Struct, frozen=True):
     places: list[Caption] = []
     layered: list[int] = []
     """The labelers who have a layer, in the order of those."""
+    bands: list[str] = []

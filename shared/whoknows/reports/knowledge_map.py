@@ -9,6 +9,7 @@ from whoknows.learning.snapshot import Snapshot
 from whoknows.reports.areas import areas_of, summarise_areas
 from whoknows.reports.findings import Areas, AreaSummary, Caption, MapPoints, Projection
 from whoknows.reports.projection import place, scatter
+from whoknows.reports.rubrics import rubric_of
 
 POINTS = 3000
 # A layer is a byte for each point, so these take 6 MB.
@@ -18,7 +19,12 @@ NEWCOMER = 10
 
 
 def build_map(
-    snapshot: Snapshot, areas: Areas, projection: Projection, labels: Labels, flagged: Bools
+    snapshot: Snapshot,
+    areas: Areas,
+    projection: Projection,
+    labels: Labels,
+    flagged: Bools,
+    most_layers: int = MAX_LAYERS,
 ) -> tuple[MapPoints, list[AreaSummary], bytes]:
     """The map, its areas, and its layers: for each of `layered`, P(knows) at each point, in %."""
     answers, items = snapshot.answers, _points(snapshot, projection)
@@ -28,7 +34,7 @@ def build_map(
     area = np.array(areas.area)[landmark]
 
     shown, counts = np.unique(answers.labeler, return_counts=True)
-    busiest = highest(MAX_LAYERS, counts.astype(float))
+    busiest = highest(most_layers, counts.astype(float))
     shown, counts = shown[busiest], counts[busiest]
     knows = np.empty((len(shown), len(items)), np.float32)
     for row, labeler in zip(knows, shown.tolist(), strict=True):
@@ -56,10 +62,11 @@ def build_map(
             for at in range(len(areas.words))
         ],
         layered=shown.tolist(),
+        bands=rubric_of(snapshot.kind).bands,
     )
     where = areas_of(areas, snapshot.features, answers.item)
     layers = np.rint(100 * knows).astype(np.uint8).tobytes()
-    return points, summarise_areas(snapshot, areas, where, flagged), layers
+    return points, summarise_areas(snapshot.coarse, areas, where, flagged), layers
 
 
 def _points(snapshot: Snapshot, projection: Projection) -> Ints:

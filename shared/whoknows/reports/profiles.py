@@ -3,12 +3,15 @@
 from collections import defaultdict
 
 import numpy as np
+from msgspec.structs import replace
 from scipy.sparse import csr_array
 
 from whoknows.learning.arrays import NONE, Bools, Floats, Ints, ranks
+from whoknows.learning.kinds.base import Fitted
 from whoknows.learning.snapshot import Answers, Snapshot
-from whoknows.reports.accuracy import Support, accuracies, chance_right
+from whoknows.reports.accuracy import accuracies, chance_right
 from whoknows.reports.findings import AreaScore, LabelerProfile
+from whoknows.reports.rubrics.base import Support
 
 # The labelers share this many cells of confusion matrices, within these bounds for each.
 CELLS, FEWEST_CELLS, MOST_CELLS = 20_000, 10, 400
@@ -16,46 +19,82 @@ CELLS, FEWEST_CELLS, MOST_CELLS = 20_000, 10, 400
 STANDS_OUT, LEAST_GAP, LEAST_ANSWERS, SHOWN = 2.8, 0.1, 5, 3
 
 
-def profiles(
-    snapshot: Snapshot, support: Support, agreeing: Floats, area: Ints, flagged: Bools
-) -> list[LabelerProfile]:
-    """`agreeing` has an entry for each sure answer, and `area` for each answer."""
-    answers, n = snapshot.answers, snapshot.n_labelers
-    labeler, sure = answers.labeler, answers.sure
-    guess, known = ~sure & (answers.label != NONE), snapshot.known[answers.item] != NONE
-    n_sure, n_guesses, n_all = (
-        np.bincount(labeler[rows], minlength=n).tolist() for rows in (sure, guess, slice(None))
-    )
-    accuracy, on_known, of_guesses = (
-        accuracies(labeler[rows], support.log_odds[rows]) for rows in (sure, sure & known, guess)
-    )
-    expected = np.full(n, 0.8, np.float32)  # Of a labeler whom nothing checks. Any value would do.
-    expected[list(accuracy)] = [min(max(e.value, 0.01), 0.99) for e in accuracy.values()]
-    strong, weak = _area_scores(
-        labeler, area, sure * chance_right(support.log_odds, expected[labeler])
-    )
+def taking_part(snapshot: Snapshot) -> Bools:
+    """To leave an optional question out, or only to report an item, is no "I don't know"."""
+    part: Bools = snapshot.answers.tried if snapshot.required else snapshot.answers.label != NONE
+    return part
 
-    agreement, seconds = _means(labeler[sure], agreeing), _medians(labeler, answers.seconds)
-    cells = min(max(CELLS // max(n - n_all.count(0), 1), FEWEST_CELLS), MOST_CELLS)
-    confusion = _confusion(answers, support.truth, snapshot.n_classes, cells)
+
+def counted(snapshot: Snapshot, flagged: Bools) -> list[LabelerProfile]:
+    """With the figures that any kind of question has."""
+    answers, n = snapshot.answers, snapshot.n_labelers
+    kinds = answers.sure, ~answers.sure & (answers.label != NONE), taking_part(snapshot)
+    sure, guesses, every = (
+        np.bincount(answers.labeler[rows], minlength=n).tolist() for rows in kinds
+    )
+    seconds = _medians(answers.labeler, answers.seconds)
     return [
         LabelerProfile(
             labeler=j,
-            sure=n_sure[j],
-            guesses=n_guesses[j],
-            dont_know=n_all[j] - n_sure[j] - n_guesses[j],
-            accuracy=accuracy.get(j),
+            sure=sure[j],
+            guesses=guesses[j],
+            dont_know=every[j] - sure[j] - guesses[j],
+            accuracy=None,
+            known_accuracy=None,
+            guess_accuracy=None,
+            agreement=None,
+            seconds=seconds.get(j),
+            flagged=bool(flagged[j]),
+            confusion=[],
+            strong=[],
+            weak=[],
+        )
+        for j in np.flatnonzero(np.bincount(answers.labeler)).tolist()
+    ]
+
+
+def measured(
+    profiles: list[LabelerProfile],
+    snapshot: Snapshot,
+    fitted: Fitted,
+    support: Support,
+    agreeing: Floats,
+    area: Ints,
+    *,
+    nominal: bool,
+) -> list[LabelerProfile]:
+    """With how right each is. `agreeing` has an entry for each sure answer, `area` for each."""
+    answers = snapshot.answers
+    labeler, sure = answers.labeler, answers.sure
+    guess, known = ~sure & (answers.label != NONE), snapshot.known[answers.item] != NONE
+    accuracy, on_known, of_guesses = (
+        accuracies(labeler[rows], support.log_odds[:, rows]) for rows in (sure, sure & known, guess)
+    )
+    # Of a labeler whom nothing checks. Any value would do.
+    expected = np.full(snapshot.n_labelers, 0.8, np.float32)
+    expected[list(accuracy)] = [min(max(e.value, 0.01), 0.99) for e in accuracy.values()]
+    right = sure * chance_right(support.log_odds[0], expected[labeler])
+    strong, weak = _area_scores(labeler, np.where(taking_part(snapshot), area, NONE), right)
+
+    agreement, traits = _means(labeler[sure], agreeing), fitted.traits().items()
+    cells = min(max(CELLS // max(len(profiles), 1), FEWEST_CELLS), MOST_CELLS)
+    confusion = _confusion(answers, support.truth, snapshot.n_classes, cells) if nominal else {}
+    return [
+        replace(
+            profile,
+            accuracy=accuracy.get(j := profile.labeler),
             known_accuracy=on_known.get(j),
             guess_accuracy=of_guesses.get(j),
             agreement=agreement.get(j),
-            seconds=seconds.get(j),
-            flagged=bool(flagged[j]),
-            confusion=confusion[j],
+            confusion=confusion.get(j, []),
             strong=strong[j],
             weak=weak[j],
+            # Of one who is unchecked or answers blindly, the model has only what it expects of any.
+            traits={name: round(float(trait[j]), 3) for name, trait in traits}
+            if j in accuracy and not profile.flagged
+            else {},
         )
-        for j in range(n)
-        if n_all[j]
+        for profile in profiles
     ]
 
 

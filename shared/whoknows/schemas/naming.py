@@ -4,13 +4,17 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
+from whoknows.domain.questions import AnyQuestion, Value
 from whoknows.learning.plan import Estimate
-from whoknows.reports.findings import AreaScore, AreaSummary, Findings, LabelerProfile
+from whoknows.reports.findings import AreaScore, AreaSummary, Findings, LabelerProfile, Stated
+from whoknows.schemas.questions import ShownQuestion
 from whoknows.schemas.reports import Report
 
 
 class Names(NamedTuple):
+    question: AnyQuestion
     classes: Sequence[str]
+    """Those that the question had."""
     labelers: Mapping[int, tuple[str, str]]
     """Each one's id and name."""
     items: Mapping[int, str]
@@ -29,8 +33,20 @@ def area_names(areas: Sequence[AreaSummary], classes: Sequence[str]) -> list[str
     return names
 
 
+def about(question: AnyQuestion) -> dict[str, Any]:
+    """What a report or a map says of its question."""
+    shown = ShownQuestion.of(question)
+    return {"question": shown.name, "kind": shown.kind, "tolerance": shown.tolerance}
+
+
 def named(findings: Findings, names: Names) -> Report:
-    classes, areas = names.classes, area_names(findings.areas, names.classes)
+    classes, areas = names.classes, area_names(findings.areas, [*names.classes, *findings.bands])
+
+    def value(stated: Stated | None) -> Value | None:
+        if isinstance(stated, list):
+            return [classes[k] for k in stated]
+        return classes[stated] if isinstance(stated, int) else stated
+
     pairs = [
         {
             "first": names.labelers[pair.first][0],
@@ -44,10 +60,10 @@ def named(findings: Findings, names: Names) -> Report:
     suspects = [
         {
             "item": names.items[issue.item],
-            "label": classes[issue.label],
+            "label": value(issue.label),
             "known": issue.known,
             "doubt": issue.doubt,
-            "alternative": classes[issue.alternative],
+            "alternative": value(issue.alternative),
             "answers": issue.answers,
         }
         for issue in findings.suspects
@@ -55,7 +71,9 @@ def named(findings: Findings, names: Names) -> Report:
     # One validation of plain values is several times faster than a constructor for each part.
     return Report.model_validate(
         {
+            **about(names.question),
             "answers": findings.answers,
+            "metric": findings.metric,
             "agreement": findings.agreement,
             "alpha": findings.alpha,
             "labelers": [_labeler(profile, names, areas) for profile in findings.profiles],
@@ -90,7 +108,7 @@ def _labeler(profile: LabelerProfile, names: Names, areas: Sequence[str]) -> dic
         "sure_answers": profile.sure,
         "guesses": profile.guesses,
         "dont_know": profile.dont_know,
-        "dont_know_rate": (profile.answers - profile.sure) / profile.answers,
+        "dont_know_rate": (profile.answers - profile.sure) / max(profile.answers, 1),
         "accuracy": interval(profile.accuracy),
         "known_accuracy": interval(profile.known_accuracy),
         "guess_accuracy": interval(profile.guess_accuracy),
@@ -103,4 +121,5 @@ def _labeler(profile: LabelerProfile, names: Names, areas: Sequence[str]) -> dic
         ],
         "strong": list(map(record, profile.strong)),
         "weak": list(map(record, profile.weak)),
+        "traits": profile.traits,
     }

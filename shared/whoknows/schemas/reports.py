@@ -1,16 +1,21 @@
 """The report on a crowd and its labels, and the map of who knows what."""
 
 from datetime import datetime
+from typing import Literal
 
 from pydantic import BaseModel, Field
 
 from whoknows.domain.progress import Interval
+from whoknows.domain.questions import LABEL, Value
 from whoknows.schemas.common import StateName
+from whoknows.schemas.questions import Kind
 
 
 class Computed(BaseModel):
-    """What a worker worked out at some moment."""
+    """What a worker worked out at some moment, about one question."""
 
+    question: str = LABEL
+    kind: Kind = "choice"
     computed_at: datetime | None = Field(default=None, description="Null before the first time.")
     stale: bool = Field(default=False, description="The project has changed since. Ask again.")
 
@@ -59,9 +64,17 @@ class LabelerReport(BaseModel):
     flagged: bool = Field(description="It is no better than chance, or does not try.")
     trusted: bool = Field(default=False, description="Its sure answers are taken as the truth.")
     excluded: bool = Field(default=False, description="Its answers count in no other figure.")
-    confusion: list[Confusion] = Field(description="The largest cells, of sure answers.")
+    confusion: list[Confusion] = Field(
+        description="The largest cells, of sure answers to a choice."
+    )
     strong: list[AreaRecord] = Field(description="Where it does clearly better than elsewhere.")
     weak: list[AreaRecord]
+    traits: dict[str, float] = Field(
+        default={},
+        description="Estimates. Of a multi: `misses`, the share of true classes left out, "
+        "and `extras`, its wrong ticks on an item. Of a rating: `bias` and `noise` in points, and "
+        "`scale`, by which it stretches differences.",
+    )
 
 
 class Pair(BaseModel):
@@ -71,17 +84,19 @@ class Pair(BaseModel):
     second: str
     items: int
     agreement: float
-    kappa: float | None = Field(description="Cohen's. Null where both used only one class.")
+    kappa: float | None = Field(
+        description="Cohen's, of a choice. Null where both used only one class."
+    )
 
 
 class Suspect(BaseModel):
     """A label from people or from a file that may be wrong."""
 
     item: str
-    label: str
+    label: Value
     known: bool = Field(description="It was imported with the item.")
     doubt: float = Field(description="The chance that it is wrong.")
-    alternative: str = Field(description="The likeliest other class.")
+    alternative: Value | None = Field(description="The likeliest other value, if one stands out.")
     answers: int
 
 
@@ -89,6 +104,12 @@ class Report(Computed):
     answers: int = Field(default=0, description="Those that count: not undone, not excluded.")
     agreement: float | None = Field(default=None, description="Of two sure answers on one item.")
     alpha: float | None = Field(default=None, description="Krippendorff's, of sure answers.")
+    metric: Literal["nominal", "masi", "interval"] | None = Field(
+        default=None, description="The distance that `alpha` uses. A text has none."
+    )
+    tolerance: float | None = Field(
+        default=None, description="Within this a rating is right, and two ratings agree."
+    )
     labelers: list[LabelerReport] = Field(default=[], description="Those who have answered.")
     pairs: list[Pair] = Field(default=[], description="Those that share the most items.")
     suspects: list[Suspect] = Field(default=[], description="The most doubtful first.")
@@ -117,7 +138,9 @@ class KnowledgeMap(Computed):
     """
 
     items: int = Field(default=0, description="In the whole pool.")
-    classes: list[str] = []
+    classes: list[str] = Field(
+        default=[], description="A multi is shown by its first class, and a rating by its band."
+    )
     areas: list[MapArea] = []
     item: list[str] = Field(default=[], description="Item ids.")
     x: list[float] = Field(default=[], description="From 0 to 1, on the same scale as `y`.")

@@ -4,15 +4,17 @@ The parts cover Calma and Sick, "Simulation of annotators for active learning" (
 opinion is formed before the first question, so that all strategies meet the same crowd.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal, NamedTuple, Self
 
 import numpy as np
 from pydantic import Field, model_validator
 
 from whoknows.domain.doubt import Doubt
+from whoknows.domain.responses import Response
 from whoknows.learning.arrays import NONE, Bools, Floats, Ints
 from whoknows.simulation.faults import Fault
+from whoknows.simulation.kinds import SIMULATED, Leaning
 from whoknows.simulation.labeler_model import FeatureAccess, Model, Training, form_opinions
 from whoknows.simulation.parts import Amount, Opinions, Part, Share, draw
 from whoknows.simulation.regions import Clusterings, Region
@@ -42,9 +44,13 @@ class Fatigue(Part):
 
 class Reply(NamedTuple):
     label: int
-    """NONE for a plain "I don't know"."""
+    """The answer's code, or NONE for a plain "I don't know"."""
     sure: bool
     doubt: Doubt | None = None
+
+    @property
+    def response(self) -> Response:
+        return Response(None if self.label == NONE else self.label, self.sure, self.doubt)
 
 
 class Earlier(NamedTuple):
@@ -62,6 +68,7 @@ class SimulatedLabeler:
     label: Ints
     sure: Bools
     proba: Floats | None = None
+    """Only of a choice."""
     form: Form = "none"
     price: float = 1.0
     expertise: Bools | None = None
@@ -70,6 +77,16 @@ class SimulatedLabeler:
     tired_after: Floats | None = None
     """For each item, the number of answers after which it gives `tired_label` instead."""
     tired_label: Ints | None = None
+    confidence: Floats | None = None
+    others: tuple["SimulatedLabeler", ...] = ()
+    """The same labeler, on each further question."""
+
+    def respond(
+        self, item: int, answered: int = 0, earlier: Earlier | None = None
+    ) -> list[Response] | None:
+        """Its `reply` to each question."""
+        replies = [part.reply(item, answered, earlier) for part in (self, *self.others)]
+        return [reply.response for reply in replies if reply] if replies[0] else None
 
     def reply(self, item: int, answered: int = 0, earlier: Earlier | None = None) -> Reply | None:
         """Its answer after `answered` others, or None if it skips the item."""
@@ -84,23 +101,23 @@ class SimulatedLabeler:
         return Reply(given, sure, self._doubt(item, given, earlier))
 
     def _doubt(self, item: int, given: int, earlier: Earlier | None) -> Doubt | None:
-        if self.proba is None:
+        if self.confidence is None or self.form == "none":
             return None
-        proba, own = self.proba[item].clip(0, 1), self.label[item]
-        confidence = float(proba[own])
+        confidence = min(float(self.confidence[item]), 1.0)
         match self.form:
-            case "confidence":
-                return Doubt(confidence=confidence)
-            case "probabilities":
+            case "probabilities" if self.proba is not None:
+                proba, own = self.proba[item].clip(0, 1), self.label[item]
                 proba[[own, given]] = proba[[given, own]]
                 return Doubt(probabilities=list(enumerate(proba.tolist())))
-            case "difficulty":
-                return Doubt(difficulty=min(1, (1 - confidence) / (1 - 1 / len(proba))))
-            case "comparison" if earlier is not None:
-                if confidence < self.proba[earlier.item, self.label[earlier.item]]:
+            case "difficulty" if self.proba is not None:
+                return Doubt(difficulty=min(1, (1 - confidence) / (1 - 1 / self.proba.shape[1])))
+            case "comparison" if earlier is None:
+                return None
+            case "comparison" if earlier:
+                if confidence < self.confidence[earlier.item]:
                     return Doubt(harder_than=earlier.ordinal)
                 return Doubt(easier_than=earlier.ordinal)
-        return None
+        return Doubt(confidence=confidence)
 
 
 class Profile(Part):
@@ -114,6 +131,7 @@ class Profile(Part):
     model: Model = Model()
     region: Region | None = None
     faults: tuple[Fault, ...] = ()
+    leaning: Leaning = Leaning()
     doubt: ConfidenceStyle = ConfidenceStyle()
     skips: Amount = 0
     fatigue: Fatigue | None = None
@@ -128,10 +146,20 @@ class Profile(Part):
 
     def build(self, task: Task, clusterings: Clusterings, place: int) -> SimulatedLabeler:
         """The labeler of this kind at one place of a crowd."""
+        first, *others = (
+            self._on(part, clusterings, place, at) for at, part in enumerate(task.parts)
+        )
+        # It skips an item as a whole, and compares only by its first question.
+        form = "confidence" if first.form == "comparison" else first.form
+        return replace(first, others=tuple(replace(o, skips=None, form=form) for o in others))
+
+    def _on(
+        self, task: Task, clusterings: Clusterings, place: int, question: int
+    ) -> SimulatedLabeler:
         # A generator for each part, so that changing one part leaves the others' draws alone.
-        where, thinking, outside, faulty, habits = np.random.default_rng(
-            [clusterings.seed, place]
-        ).spawn(5)
+        # Its region is the same for all questions.
+        where, *own = np.random.default_rng([clusterings.seed, place]).spawn(6 + 5 * question)
+        thinking, outside, faulty, habits, leaning = own[-5:]
         pool = task.pool
         inside, blank = np.ones(len(pool), bool), np.zeros(len(pool), bool)
         if self.region:
@@ -142,20 +170,24 @@ class Profile(Part):
         for fault in self.faults:
             opinions = fault.apply(opinions, pool, faulty)
 
-        sure = inside if self.region else opinions.confidence >= self.doubt.sure_from
-        blank = ~sure & (blank | (opinions.confidence < self.doubt.blank_below))
+        skips = habits.random(len(pool)) < draw(self.skips, habits)
+        tired_after, tired = self._tired_after(opinions, habits), opinions.others(habits)
+        said = SIMULATED[pool.question.kind].say(opinions, pool, self.leaning, leaning)
+        sure = inside if self.region else said.confidence >= self.doubt.sure_from
+        blank = ~sure & (blank | (said.confidence < self.doubt.blank_below))
         admits = self.doubt.admits
         return SimulatedLabeler(
             name=f"{self.name}-{place + 1}",
-            label=np.where(blank & admits, NONE, opinions.label),
+            label=np.where(blank & admits, NONE, said.code),
             sure=sure | (not admits),
-            proba=opinions.proba,
+            proba=said.proba,
             form=self.doubt.form if admits else "none",
             price=self.price,
             expertise=inside if self.region else None,
-            skips=habits.random(len(pool)) < draw(self.skips, habits),
-            tired_after=self._tired_after(opinions, habits),
-            tired_label=opinions.others(habits),
+            skips=skips,
+            tired_after=tired_after,
+            tired_label=pool.codes[tired],
+            confidence=said.confidence,
         )
 
     def _tired_after(self, opinions: Opinions, rng: np.random.Generator) -> Floats | None:

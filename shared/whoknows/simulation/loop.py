@@ -8,6 +8,8 @@ from typing import NamedTuple
 import numpy as np
 
 from whoknows.domain import stopping
+from whoknows.domain.questions import Questions
+from whoknows.domain.responses import is_sure
 from whoknows.errors import InvalidInput
 from whoknows.learning.arrays import NONE, Bools, Ints
 from whoknows.learning.learner import Learner
@@ -15,6 +17,7 @@ from whoknows.learning.plan import Plan
 from whoknows.learning.settings import LearningSettings
 from whoknows.learning.snapshot import Verdict
 from whoknows.learning.strategies.base import Strategy
+from whoknows.simulation.kinds import SIMULATED, Figures, Values, mean_figures, score, values_of
 from whoknows.simulation.labeler import Earlier, SimulatedLabeler
 from whoknows.simulation.offline import OfflineProject
 from whoknows.simulation.task import Dataset, Task
@@ -47,14 +50,14 @@ class Schedule:
             raise InvalidInput("known and gold add up to more than the whole pool")
 
     def first_labels(self, pool: Dataset, seed: int) -> tuple[Ints, Bools]:
-        """For each item its known label or NONE, and whether it is gold."""
+        """For each item its known class or NONE, and whether it is gold."""
         rank = np.random.default_rng([seed, len(pool)]).permutation(len(pool))
         n_gold, n_known = ceil(self.gold * len(pool)), ceil(self.known * len(pool))
         return np.where(rank < n_gold + n_known, pool.truth, NONE), rank < n_gold
 
 
 class Checkpoint(NamedTuple):
-    """How a run stood after some answers."""
+    """How a run stood after some answers. A score is the mean over the questions that have it."""
 
     answers: int
     sure_answers: int
@@ -64,6 +67,12 @@ class Checkpoint(NamedTuple):
     """Of the learner on the test items. 0 while it has no label to learn from."""
     label_accuracy: float
     """Of the labels that an export would give for the whole pool."""
+    macro_f1: float | None = None
+    label_macro_f1: float | None = None
+    correlation: float | None = None
+    label_correlation: float | None = None
+    absolute_error: float | None = None
+    label_absolute_error: float | None = None
 
 
 @dataclass(frozen=True)
@@ -87,17 +96,18 @@ def run(
     """Let the labelers answer in turn, until a limit is reached or nobody is asked anything."""
     settings = settings or LearningSettings()
     given, gold = schedule.first_labels(task.pool, settings.seed)
-    names = task.pool.class_vectors
+    truth = np.column_stack([part.codes[part.truth] for part in task.pool.parts])
+    names = (part.class_vectors for part in task.pool.parts)
     project = OfflineProject(
         task.pool.features[:, task.shown],
-        task.pool.n_classes,
+        Questions([part.question for part in task.pool.parts]),
         strategy,
         prices=[labeler.price for labeler in labelers],
         settings=settings,
-        given=given,
+        given=np.where(given[:, None] == NONE, NONE, truth),
         gold=gold,
         learner=learner,
-        class_vectors=None if names is None else names[:, task.shown],
+        class_vectors=[None if rows is None else rows[:, task.shown] for rows in names],
     )
     crowd = _Turns(project, labelers, schedule, given)
     end = schedule.answers
@@ -156,32 +166,43 @@ class _Turns:
         affordable = stopping.affords(self.schedule.budget, self.spent, labeler.price)
         if not affordable or self.has_enough() or (choice := project.ask(who)) is None:
             return False
-        reply = labeler.reply(choice.item, self.answered[who], self.earlier.get(who))
-        if reply is None:
+        responses = labeler.respond(choice.item, self.answered[who], self.earlier.get(who))
+        if responses is None:
             # A skipped item comes back, and one who skips it again has run out of work.
             is_new = choice.item not in project.server.skipped[who]
             project.skip(who, choice)
             return is_new
-        ordinal = project.answer(who, choice, *reply)
+        ordinal = project.respond(who, choice, responses)
         self.answered[who] += 1
         self.spent += labeler.price
-        if reply.label != NONE:
+        if responses[0].code is not None:
             self.earlier[who] = Earlier(ordinal, choice.item)
-        if reply.sure:
+        if is_sure(project.questions, responses):
             self.sure_items.add(choice.item)
         return True
 
 
+def scores(task: Task, predicted: Sequence[Values], labelled: Sequence[Values]) -> Figures:
+    """Of what was said of the test items and of the pool, on each question."""
+    figures: Figures = {}
+    for prefix, data, said in (("", task.test, predicted), ("label_", task.pool, labelled)):
+        each = [score(p.question, own, p.values) for p, own in zip(data.parts, said, strict=True)]
+        figures |= {prefix + name: value for name, value in mean_figures(each).items()}
+    return figures
+
+
 def _score(task: Task, project: OfflineProject, plan: Plan) -> Checkpoint:
-    answers, accuracy = project.history.answers(), 0.0
-    if plan.model is not None:
-        predicted = plan.model.proba(task.test.features[:, task.shown]).argmax(axis=1)
-        accuracy = float(np.mean(predicted == task.test.truth))
+    predicted, labelled, test = [], [], task.test.features[:, task.shown]
+    for place, (question, own) in enumerate(zip(project.questions, plan.questions, strict=True)):
+        kind, said = project.log.kind(place), [None] * len(test)
+        predict = SIMULATED[question.kind].predict
+        predicted.append(said if own.model is None else predict(question, kind, own.model, test))
+        labelled.append(values_of(question, kind, own.labels))
+    answers, *others = (history.answers() for history in project.log.histories)
     return Checkpoint(
         answers=len(answers),
-        sure_answers=int(answers.sure.sum()),
+        sure_answers=int(np.all([each.sure for each in (answers, *others)], axis=0).sum()),
         accepted_guesses=int(np.sum(answers.verdict == Verdict.ACCEPTED)),
         cost=float(project.prices[answers.labeler].sum()),
-        accuracy=accuracy,
-        label_accuracy=float(np.mean(plan.labels.label == task.pool.truth)),
+        **scores(task, predicted, labelled),
     )

@@ -5,13 +5,19 @@ from collections.abc import Iterable, Mapping, Sequence
 import numpy as np
 
 from whoknows.domain.doubt import Doubt
+from whoknows.domain.questions import Codes, Questions
+from whoknows.domain.responses import Response, is_sure
+from whoknows.errors import InvalidInput
 from whoknows.learning.arrays import NONE, Bools, Floats, Ints
-from whoknows.learning.history import History, Predictions
+from whoknows.learning.history import Predictions
 from whoknows.learning.learner import Learner
 from whoknows.learning.plan import Choice, Demand, Plan, State
+from whoknows.learning.project import ProjectHistory
 from whoknows.learning.settings import LearningSettings
 from whoknows.learning.snapshot import Purpose, Snapshot, Team
 from whoknows.learning.strategies.base import Strategy
+from whoknows.learning.strategies.crowd.strategy import CrowdStrategy
+from whoknows.simulation.labeler import Reply
 from whoknows.simulation.serving import Server
 
 
@@ -21,7 +27,7 @@ class OfflineProject:
     def __init__(
         self,
         features: Floats,
-        n_classes: int,
+        questions: Questions | int,
         strategy: Strategy,
         *,
         prices: Sequence[float] = (1.0,),
@@ -29,18 +35,33 @@ class OfflineProject:
         given: Ints | None = None,
         gold: Bools | None = None,
         learner: Learner | None = None,
-        class_vectors: Floats | None = None,
+        class_vectors: Sequence[Floats | None] = (),
     ) -> None:
-        """`prices` has one entry for each labeler. `given` holds NONE where no label is known."""
-        self.features, self.strategy, self.learner = features, strategy, learner
+        """A number of `questions` stands for one choice of so many classes.
+
+        `prices` has an entry for each labeler. `given` has each item's known code or NONE, and
+        with several questions a row of those.
+        """
+        if not isinstance(questions, Questions):
+            questions = Questions.of_classes([*map(str, range(questions))])
+        self.features, self.learner, self.questions = features, learner, questions
+        self.strategy = strategy
+        if not (isinstance(strategy, CrowdStrategy) or questions.lone_choice):
+            raise InvalidInput("this strategy takes one question of the kind choice; use crowd")
         self.prices = np.asarray(prices, float)
         self.settings = settings or LearningSettings()
-        self.given, self.gold, self.class_vectors = given, gold, class_vectors
-        self.history = History(n_classes)
+        self.gold, self.class_vectors = gold, class_vectors
+        self.log = ProjectHistory(questions)
+        self.history = self.log.histories[0]
+        """Of the first question."""
         self.plan: Plan | None = None
         self.team = Team.present(len(self.prices), NONE)
         self.working = np.ones(len(self.prices), bool)
-        known = np.zeros(len(features), bool) if given is None else given != NONE
+        known = np.zeros(len(features), bool)
+        for item, codes in enumerate(() if given is None else _rows(given)):
+            if codes.count(None) < len(codes):
+                self.log.give(item, codes)
+                known[item] = True
         self.server = Server(known, self.settings.seed)
         self._guesses: list[int] = []
         self._finished: tuple[int, LearningSettings | None] = NONE, None
@@ -52,12 +73,15 @@ class OfflineProject:
         return len(self.prices) - 1
 
     def snapshot(self) -> Snapshot:
+        """Of the first question."""
+        return self.snapshots()[0]
+
+    def snapshots(self) -> list[Snapshot]:
         finished_at, under = self._finished
-        return self.history.snapshot(
+        return self.log.snapshots(
             self.features,
             self.prices,
             self.settings,
-            given=self.given,
             gold=self.gold,
             working=self.working,
             team=self.team,
@@ -69,11 +93,14 @@ class OfflineProject:
     def learn(self, labelers: Iterable[int] | None = None, queue_size: int = 1) -> Plan:
         """Judge the waiting guesses and plan for these labelers, who are asking, or for all."""
         if self._guesses:
-            snapshot = self.snapshot()
-            rows = np.searchsorted(snapshot.answers.ordinal, self._guesses)
-            judgements = self.strategy.judge(snapshot, rows)
+            snapshots = self.snapshots()
+            rows = np.searchsorted(snapshots[0].answers.ordinal, self._guesses)
+            if isinstance(self.strategy, CrowdStrategy):
+                judgements = self.strategy.judge_all(snapshots, rows)
+            else:
+                judgements = self.strategy.judge(snapshots[0], rows)
             for ordinal, judgement in zip(self._guesses, judgements, strict=True):
-                self.history.judge(ordinal, judgement.verdict)
+                self.log.judge(ordinal, judgement.verdict)
             self._guesses.clear()
         asking = list(range(len(self.prices)) if labelers is None else labelers)
         self.team.seen[asking] = len(self.history)
@@ -82,7 +109,10 @@ class OfflineProject:
             for labeler in asking
             if self.working[labeler]
         ]
-        self.plan = plan = self.strategy.plan(self.snapshot(), demands, self.plan)
+        if isinstance(self.strategy, CrowdStrategy):
+            self.plan = plan = self.strategy.plan_all(self.snapshots(), demands, self.plan)
+        else:
+            self.plan = plan = self.strategy.plan(self.snapshot(), demands, self.plan)
         if self.settings.pause_flagged:
             self.working[list(plan.flagged)] = False
         finished = not (plan.labels.state == State.OPEN).any()
@@ -99,10 +129,14 @@ class OfflineProject:
     def answer(
         self, labeler: int, choice: Choice, label: int, sure: bool, doubt: Doubt | None = None
     ) -> int:
+        """`respond`, where there is one question."""
+        return self.respond(labeler, choice, [Reply(label, sure, doubt).response])
+
+    def respond(self, labeler: int, choice: Choice, responses: Sequence[Response]) -> int:
         """Record an answer, and return its ordinal."""
-        ordinal = self.history.answer(labeler, choice.item, label, sure, doubt, choice.purpose)
-        self.server.answer(labeler, choice.item, sure)
-        if label != NONE and not sure:
+        ordinal = self.log.answer(labeler, choice.item, responses, choice.purpose)
+        self.server.answer(labeler, choice.item, is_sure(self.questions, responses))
+        if any(response.code is not None and not response.sure for response in responses):
             self._guesses.append(ordinal)
         return ordinal
 
@@ -121,11 +155,16 @@ class OfflineProject:
         self.working[model], self.history.predictions[model] = False, Predictions(label, confidence)
 
     def check(self, truth: Ints, count: int) -> Plan:
-        """Let the truth judge `count` random items, of those for which it is not NONE."""
-        judge = self.add_labeler(quota=len(truth))
+        """Let the truth judge `count` random items, of those that have one. It is as `given`."""
+        judge, rows = self.add_labeler(quota=len(truth)), _rows(truth)
         self.learn([judge], len(truth))
         while count and (choice := self.ask(judge)):
-            label = int(truth[choice.item])
-            self.answer(judge, choice, label, sure=label != NONE)
-            count -= label != NONE
+            codes = rows[choice.item]
+            self.respond(judge, choice, [Response(code, code is not None) for code in codes])
+            count -= codes.count(None) < len(codes)
         return self.learn([])
+
+
+def _rows(codes: Ints) -> list[Codes]:
+    rows = codes.reshape(len(codes), -1).tolist()
+    return [[None if code == NONE else code for code in row] for row in rows]

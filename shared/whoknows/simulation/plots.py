@@ -9,6 +9,7 @@ from sklearn.manifold import TSNE
 from whoknows.errors import InvalidInput
 from whoknows.learning.arrays import NONE, Floats, at_most
 from whoknows.learning.history import History
+from whoknows.learning.kinds.base import Kind
 from whoknows.learning.knowledge import fit_knowledge
 from whoknows.learning.settings import LearningSettings
 from whoknows.simulation.experiment import Runs, Trial
@@ -73,7 +74,8 @@ def knowledge_map(trial: Trial, history: History, settings: LearningSettings) ->
     """For each labeler, where it is right, above where its knowledge model expects it to know."""
     pool, crowd = trial.task.pool, len(trial.labelers)
     features = pool.features[:, trial.task.shown]
-    snapshot = history.snapshot(features, np.ones(crowd), settings)
+    # Knowledge goes by B+ and B− alone, so no kind needs to read the labels.
+    snapshot = history.snapshot(features, np.ones(crowd), settings, kind=Kind())
     items = at_most(MAP_ITEMS, np.arange(len(pool)), np.random.default_rng(trial.seed))
     x, y = _flatten(features[items], trial.seed).T
     shown = np.linspace(0, crowd - 1, min(crowd, MAP_LABELERS)).round().astype(int).tolist()
@@ -83,7 +85,8 @@ def knowledge_map(trial: Trial, history: History, settings: LearningSettings) ->
     for who, (above, below) in zip(shown, grid.T, strict=True):
         labeler = trial.labelers[who]
         sure, label = labeler.sure[items], labeler.label[items]
-        right = label == pool.truth[items]
+        pairs = zip(label.tolist(), pool.codes[pool.truth[items]].tolist(), strict=True)
+        right = np.array([said != NONE and pool.question.is_right(said, t) for said, t in pairs])
         for name, where, colour in (
             ("does not know", ~sure & (label == NONE), "#E3E3E3"),
             ("guesses", ~sure & (label != NONE), "#BDBDBD"),

@@ -1,6 +1,6 @@
 """A recorded crowd, played back: the strategy names an item, and gets one of its real answers."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from math import ceil
 from typing import NamedTuple
@@ -8,11 +8,15 @@ from typing import NamedTuple
 import numpy as np
 
 from whoknows.domain.doubt import Doubt
+from whoknows.domain.questions import Questions
+from whoknows.domain.responses import Response
 from whoknows.learning.arrays import NONE, Bools, Floats, Ints
 from whoknows.learning.plan import Choice, Plan
 from whoknows.learning.settings import LearningSettings
 from whoknows.learning.snapshot import Snapshot
 from whoknows.learning.strategies.base import Strategy
+from whoknows.simulation.kinds import Figures, Values, score, values_of
+from whoknows.simulation.labeler import Reply
 from whoknows.simulation.offline import OfflineProject
 
 # A plan is made this many times for each answer an item: it lags as it would behind a busy crowd.
@@ -32,13 +36,28 @@ class Recording:
     sure: Bools
     confidence: Floats
     """NaN where none was stated."""
-    class_vectors: Floats | None = None
+    class_vectors: Sequence[Floats | None] = ()
+    questions: Questions | None = None
+    responses: Sequence[Sequence[Response]] = ()
+    """Of each answer, unless the columns say all, as they do of one choice."""
 
     @classmethod
-    def of(cls, snapshot: Snapshot) -> "Recording":
-        a = snapshot.answers
+    def of(
+        cls,
+        snapshots: Sequence[Snapshot],
+        questions: Questions,
+        responses: Sequence[Sequence[Response]],
+    ) -> "Recording":
+        first, a = snapshots[0], snapshots[0].answers
         columns = a.item, a.labeler, a.label, a.sure, a.confidence
-        return cls(snapshot.features, snapshot.n_classes, *columns, snapshot.class_vectors)
+        vectors = [snapshot.class_vectors for snapshot in snapshots]
+        return cls(first.features, first.n_classes, *columns, vectors, questions, responses)
+
+    def said(self, row: int) -> Sequence[Response]:
+        if self.responses:
+            return self.responses[row]
+        doubt = None if np.isnan(stated := float(self.confidence[row])) else Doubt(stated)
+        return [Reply(int(self.label[row]), bool(self.sure[row]), doubt).response]
 
     def shuffled(self, seed: int) -> list[list[int]]:
         """For each item, the rows of its answers in the order in which they are drawn."""
@@ -65,7 +84,7 @@ class Replay:
         self.stranger = int(recording.labeler.max()) + 1
         self.project = OfflineProject(
             recording.features,
-            recording.n_classes,
+            recording.questions or recording.n_classes,
             strategy,
             prices=[1.0] * (self.stranger + 1),
             settings=settings,
@@ -89,12 +108,19 @@ class Replay:
             if len(project.history) == drawn:
                 return
 
+    def score(self, plan: Plan, truth: Sequence[Values]) -> dict[str, Figures]:
+        """By the name of each question that has a consensus, and a truth."""
+        kinds = map(self.project.log.kind, range(len(truth)))
+        each = zip(self.project.questions, kinds, plan.questions, truth, strict=True)
+        return {
+            question.name: score(question, values_of(question, kind, own.labels), true)
+            for question, kind, own, true in each
+            if question.has_consensus and true.count(None) < len(true)
+        }
+
     def _draw(self, choice: Choice) -> None:
         recording, row = self.recording, self.waiting[choice.item].pop(0)
-        stated = float(recording.confidence[row])
-        doubt = None if np.isnan(stated) else Doubt(confidence=stated)
-        labeler, label = int(recording.labeler[row]), int(recording.label[row])
-        self.project.answer(labeler, choice, label, bool(recording.sure[row]), doubt)
+        self.project.respond(int(recording.labeler[row]), choice, recording.said(row))
         if not self.waiting[choice.item]:
             self.project.skip(self.stranger, choice)
 

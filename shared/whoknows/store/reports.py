@@ -1,5 +1,6 @@
-"""The last report and map. They hold indices, and get their names only when they are read."""
+"""Each question's last report and map. They hold indices, and get names only when they are read."""
 
+from collections.abc import Sequence
 from typing import Final, TypeVar
 
 import msgspec
@@ -41,6 +42,11 @@ class StoredMap(Struct, frozen=True):
     points: MapPoints = msgspec.field(name="chart")
     areas: list[AreaSummary]
     ids: list[str]
+    layers_at: int = 0
+    """Where its layers begin, among those of all questions."""
+
+
+Stored = TypeVar("Stored", StoredReport, StoredMap)
 
 
 def request(project: ProjectStore, task: str, awaited: int) -> tuple[int, bool]:
@@ -57,26 +63,33 @@ def put_off(lock: Lock, state: ProjectState) -> None:
     _publish_aside(lock, state, {}, **{f"{lock.name}_wanted": 0})
 
 
-def publish_report(lock: Lock, state: ProjectState, findings: Findings, started: int) -> None:
-    suspects = [issue.item for issue in findings.suspects]
-    ids = dict(zip(suspects, pool.read_ids(lock.project, suspects), strict=True))
-    _publish(lock, state, {"report": encode(StoredReport(_stamp(state), findings, ids))}, started)
+def publish_report(
+    lock: Lock, state: ProjectState, by_question: Sequence[Findings], started: int
+) -> None:
+    stored = []
+    for place, findings in enumerate(by_question):
+        suspects = [issue.item for issue in findings.suspects]
+        ids = dict(zip(suspects, pool.read_ids(lock.project, suspects), strict=True))
+        stored.append(StoredReport(_stamp(state, place), findings, ids))
+    _publish(lock, state, {"report": encode(stored)}, started)
 
 
 def publish_map(
     lock: Lock,
     state: ProjectState,
-    points: MapPoints,
-    areas: list[AreaSummary],
-    layers: bytes,
+    by_question: Sequence[tuple[MapPoints, list[AreaSummary], bytes]],
     started: int,
 ) -> None:
-    stored = StoredMap(_stamp(state), points, areas, pool.read_ids(lock.project, points.items))
+    stored, layers = [], b""
+    for place, (points, areas, own) in enumerate(by_question):
+        ids = pool.read_ids(lock.project, points.items)
+        stored.append(StoredMap(_stamp(state, place), points, areas, ids, len(layers)))
+        layers += own
     _publish(lock, state, {"map": encode(stored), "layers": layers}, started)
 
 
-def _stamp(state: ProjectState) -> Stamp:
-    return Stamp(state.counts.labelled, state.now, state.classes.live)
+def _stamp(state: ProjectState, place: int) -> Stamp:
+    return Stamp(state.counts.labelled, state.now, state.questions[place].classes.live)
 
 
 def _publish(lock: Lock, state: ProjectState, values: dict[str, bytes], started: int) -> None:
@@ -106,18 +119,26 @@ def recall(project: ProjectStore, kind: type[Fitted], space: str) -> Fitted | No
     return None
 
 
-def read_report(project: ProjectStore) -> StoredReport | None:
-    packed = project.redis.get(project.key("report"))
-    return decode(packed, type=StoredReport) if packed else None
+def read_report(project: ProjectStore, place: int) -> StoredReport | None:
+    return _read(project, "report", StoredReport, place)
 
 
-def read_map(project: ProjectStore) -> StoredMap | None:
-    packed = project.redis.get(project.key("map"))
-    return decode(packed, type=StoredMap) if packed else None
+def read_map(project: ProjectStore, place: int) -> StoredMap | None:
+    return _read(project, "map", StoredMap, place)
 
 
-def read_layer(project: ProjectStore, position: int, size: int) -> bytes:
-    """One labeler's P(knows) at each of the map's `size` points, in per cent."""
-    start = position * size
+def _read(project: ProjectStore, name: str, kind: type[Stored], place: int) -> Stored | None:
+    if not (packed := project.redis.get(project.key(name))):
+        return None
+    # Format 1 had one question, and stored its record bare.
+    stored = decode(packed, type=kind | list[msgspec.Raw])
+    found: Stored = decode(stored[place], type=kind) if isinstance(stored, list) else stored
+    return found
+
+
+def read_layer(project: ProjectStore, stored: StoredMap, labeler: int) -> bytes:
+    """The P(knows) of one of `layered` at each of the map's points, in per cent."""
+    size = len(stored.points.items)
+    start = stored.layers_at + stored.points.layered.index(labeler) * size
     layer: bytes = project.redis.getrange(project.key("layers"), start, start + size - 1)
     return layer

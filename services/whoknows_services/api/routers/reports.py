@@ -24,25 +24,29 @@ Wait = Annotated[
         ge=0, le=PATIENCE, description="The most seconds to wait for a fresh one. 0 never waits."
     ),
 ]
+Question = Annotated[
+    str | None, Query(description="Its name. By default the first that has a consensus.")
+]
 
 
 @router.get("/v1/projects/{project}/report")
-async def get_report(access: ManagerOf, wait: Wait = PATIENCE) -> Report:
+async def get_report(access: ManagerOf, question: Question = None, wait: Wait = PATIENCE) -> Report:
     """Each labeler's accuracy and areas, their agreement, and the labels that may be wrong."""
+    place = reports.place_of(access.state.questions, question)
     await _refresh(access, "report", wait)
-    return await run_in_threadpool(reports.read_report, access.project, access.state)
+    return await run_in_threadpool(reports.read_report, access.project, access.state, place)
 
 
 @router.get("/v1/projects/{project}/map")
 async def get_map(
-    access: ManagerOf, labeler: str | None = None, wait: Wait = PATIENCE
+    access: ManagerOf, labeler: str | None = None, question: Question = None, wait: Wait = PATIENCE
 ) -> KnowledgeMap:
     """A sample of the pool in two dimensions, and for a labeler its B+, B− and what it knows."""
-    member = None
+    member, place = None, reports.place_of(access.state.questions, question)
     if labeler is not None:
         member = await run_in_threadpool(access.labeler, labeler)
     await _refresh(access, "map", wait)
-    return await run_in_threadpool(reports.read_map, access.project, access.state, member)
+    return await run_in_threadpool(reports.read_map, access.project, access.state, place, member)
 
 
 async def _refresh(access: ProjectAccess, task: str, seconds: float) -> None:

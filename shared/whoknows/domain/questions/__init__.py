@@ -35,6 +35,10 @@ class Questions(Sequence[AnyQuestion]):
         pairs = (q.compares for q in questions if isinstance(q, Choice) and q.compares)
         self.pair = next(pairs, None)
         """The two fields that stand side by side."""
+        self.first_with_consensus = next(
+            (at for at, q in enumerate(questions) if q.has_consensus), 0
+        )
+        """Its place, or the first place if all are texts."""
         self.have_former_names = any(question.classes.former for question in questions)
 
     @classmethod

@@ -1,6 +1,6 @@
 """Free text. It has no consensus: it is kept, and exported."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from typing import ClassVar
 
 from whoknows.domain import limits
@@ -30,3 +30,8 @@ class Text(Question, frozen=True, kw_only=True, tag="text"):
 
     def show(self, code: Code) -> str:
         return str(code)
+
+
+def joined(texts: Iterable[Code | None]) -> str | None:
+    """Several labelers' texts as one, with each different one as a paragraph."""
+    return "\n\n".join(dict.fromkeys(map(str, filter(None, texts)))) or None

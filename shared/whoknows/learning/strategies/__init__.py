@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 from whoknows.errors import InvalidInput
 
 if TYPE_CHECKING:
+    from whoknows.domain.questions import Questions
     from whoknows.learning.strategies.base import Strategy
 
 STRATEGIES = {
@@ -19,9 +20,14 @@ STRATEGIES = {
 DEFAULT_STRATEGY = "crowd"
 
 
-def check_strategy(name: str) -> None:
+def check_strategy(name: str, questions: "Questions | None" = None) -> None:
     if name not in STRATEGIES:
         raise InvalidInput(f"unknown strategy {name!r:.80}; choose from {', '.join(STRATEGIES)}")
+    if questions and name != DEFAULT_STRATEGY and not questions.lone_choice:
+        raise InvalidInput(
+            f"strategy: {name} is one of the paper's, which take one question of the kind choice; "
+            f"use {DEFAULT_STRATEGY}"
+        )
 
 
 def get_strategy(name: str) -> "Strategy":

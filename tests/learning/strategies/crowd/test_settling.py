@@ -135,6 +135,6 @@ def test_a_stored_target_confidence_still_decides():
 
 def test_the_names_alone_settle_nothing_where_labelers_know_nothing():
     project = project_of(FEATURES[:300], 3, 1)
-    project.class_vectors = FEATURES[:3]
+    project.class_vectors = [FEATURES[:3]]
     labels = work(project, lambda *_: NONE, queue_size=30).labels
     assert not (labels.state == State.SETTLED).any()
