@@ -13,6 +13,7 @@ import numpy as np
 from scipy.special import logit
 
 from whoknows.learning.arrays import NONE, Bools, Floats, Ints, blocks
+from whoknows.learning.consensus.inference import design_effect
 from whoknows.learning.kinds.base import Values
 from whoknows.learning.kinds.loglinear import LogLinearFit
 from whoknows.learning.plan import Labels, Source
@@ -45,13 +46,16 @@ class LogLinearRubric(Rubric):
         return krippendorffs_alpha(ratings, self.distance)
 
     def support(self, snapshot: Snapshot, fitted: LogLinearFit, rows: Ints) -> Support:
-        log_odds, truth = [], []
+        votes, log_odds, truth = fitted.votes, [], []
+        effect = design_effect(np.bincount(votes.slot, fitted.reliability.informed))
         for part in (rows[at] for at in blocks(len(rows))):
             others, label = fitted.left_out(part), snapshot.answers.label[part]
-            own = fitted.evidence[:, np.searchsorted(fitted.votes.row, part)]
+            slot = votes.slot[vote := np.searchsorted(votes.row, part)]
+            # At full weight, or near misses would pass for right. The interval has its own caution.
+            prior, own = fitted.prior[:, slot], fitted.evidence[:, vote] * effect[slot]
             together, alone = (
                 logit(np.clip(self.chances(fitted, rest + own, label), 1e-6, 1 - 1e-6))
-                for rest in (others, fitted.base)
+                for rest in (prior + (others - prior) * effect[slot], fitted.base)
             )
             log_odds.append(together - alone)
             values, confidence = self.kind.read(others)

@@ -4,11 +4,12 @@ from collections.abc import Sequence
 from typing import ClassVar
 
 import numpy as np
+from scipy.special import ndtr
 
 from whoknows.learning.arrays import Floats, Ints
 from whoknows.learning.kinds.base import Values
 from whoknows.learning.kinds.loglinear import LogLinearFit
-from whoknows.learning.kinds.rating import RatingKind, normalise
+from whoknows.learning.kinds.rating import RatingKind
 from whoknows.reports.rubrics.loglinear import LogLinearRubric
 
 
@@ -32,12 +33,15 @@ class RatingRubric(LogLinearRubric):
 
     def chances(self, fitted: LogLinearFit, scores: Floats, labels: Ints) -> Sequence[Floats]:
         """The crowd's mean bias is taken to be 0, and a small crowd's may well be another."""
-        kind, belief, bias = self.kind, normalise(scores)[1], fitted.traits()["bias"]
+        kind, bell, bias = self.kind, self.kind.read(scores)[0], fitted.traits()["bias"]
         votes = np.bincount(fitted.votes.channel // 2, fitted.reliability.informed, len(bias))
         share = votes / votes.sum()
         error = np.sqrt(share @ bias**2 * (share @ share))
-        apart = (abs((kind.grid + z * error).clip(0, kind.span) - labels) for z in (0, -1.5, 1.5))
-        return [(belief * ((kind.reach - a) / kind.step + 0.5).clip(0, 1)).sum(0) for a in apart]
+        # A truth beyond an end of the scale counts as that end.
+        low = np.where(labels < kind.reach, -np.inf, labels - kind.reach)
+        high = np.where(labels > kind.span - kind.reach, np.inf, labels + kind.reach)
+        means, width = (bell["value"] + z * error for z in (0, -1.5, 1.5)), bell["error"] + 1e-6
+        return [ndtr((high - mean) / width) - ndtr((low - mean) / width) for mean in means]
 
     def stated(self, value: Values) -> float:
         return round(float(value["value"]) + self.kind.low, 3)
