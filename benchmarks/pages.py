@@ -32,6 +32,7 @@ DELAY_MS = 200
 PACE_MS = 333
 SIZES = (1_000, 100_000)
 CLASSES = [str(digit) for digit in range(10)]
+REPLY = "It is **late**, as `status` shows:\n\n- in [transit](https://example.org)\n\n" * 18
 
 # A message posted from a frame's callback is handled once that frame has been painted.
 AFTER_FRAME = """
@@ -51,7 +52,7 @@ window.whenPainted = async (ready) => {
 TIME_KEYS = """() => {
   window.waits = [];
   const shown = () => document.querySelector(".item-panel .item");
-  const whole = () => shown() && !shown().querySelector(".picture:not(:has(.loaded))");
+  const whole = () => shown() && !shown().querySelector(".picture:not(:has(.loaded)), .plain");
   addEventListener("keydown", async ({ timeStamp }) => {
     const before = shown();
     await new Promise((resolve) => addEventListener("keydown", resolve, { once: true }));
@@ -84,6 +85,13 @@ def labeling_projects(operator: Operator, count: int) -> dict[str, Project]:
     }
     for project in projects.values():
         project.add_items(texts)
+    better = {"name": "better", "kind": "choice", "classes": ["a", "b"], "compares": ["a", "b"]}
+    preference = operator.create_project("preference", questions=[better])
+    preference.add_items(
+        {"id": item["id"], "fields": {"prompt": item["text"], "a": REPLY, "b": REPLY * 2}}
+        for item in texts
+    )
+    projects["a preference, 4 kB of Markdown"] = preference
     projects["800 × 600 JPEG, 10 classes"] = pictures = operator.create_project("pictures", CLASSES)
     random = np.random.default_rng(0)
     with tempfile.TemporaryDirectory() as folder:

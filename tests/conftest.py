@@ -53,8 +53,9 @@ def operator(service):
 def make_project(quiet):
     """Makes a project of cats and dogs on the quiet service."""
 
-    def make(items=6, classes=("cat", "dog"), **settings):
-        project = quiet.operator.create_project("pets", classes, **settings)
+    def make(items=6, classes=("cat", "dog"), questions=None, **settings):
+        asked = {"questions": questions} if questions else {"classes": classes}
+        project = quiet.operator.create_project("pets", **asked, **settings)
         if items:
             project.add_items(texts(items) if isinstance(items, int) else items)
         return project

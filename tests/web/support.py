@@ -6,7 +6,7 @@ import zipfile
 from axe_playwright_python.sync_playwright import Axe
 from PIL import Image
 from playwright.sync_api import expect
-from tests.support import texts, truth
+from tests.support import truth
 
 PHONE = {"viewport": {"width": 375, "height": 700}, "is_mobile": True, "has_touch": True}
 MARKUP = '<img src=x onerror="alert(1)"><b>&amp;'
@@ -122,26 +122,7 @@ def review_link(project, name="reviewer"):
     return f"{project.session.url}/review#token={project.add_labeler(name, role='reviewer').token}"
 
 
-def asking(quiet, questions, items=6, guidelines="", **settings):
-    """A project with these questions, and with these items or so many short texts."""
-    body = {"name": "tasks", "questions": questions, "guidelines": guidelines, "settings": settings}
-    made = quiet.request("POST", "/v1/projects", json=body).raise_for_status()
-    project = quiet.operator.project(made.json()["id"])
-    if items:
-        project.add_items(texts(items) if isinstance(items, int) else items)
-    return project
-
-
 def responses(answer):
     """An answer's values by question. One that is not sure stands in a tuple."""
     given = answer.answers.items()
     return {name: r.value if r.sure else (r.value,) for name, r in given}
-
-
-def respond(quiet, project, name, values, **more):
-    """A new labeler is sure of these values for every item that it can get."""
-    token = project.add_labeler(name).token
-    answers = {question: {"value": value, "sure": True} for question, value in values.items()}
-    for query in quiet.request("POST", "/v1/queries", token, json={"count": 50}).json()["queries"]:
-        path = f"/v1/queries/{query['id']}/answer"
-        quiet.request("PUT", path, token, json={"answers": answers, **more}).raise_for_status()

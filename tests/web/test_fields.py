@@ -6,8 +6,6 @@ from tests.web.support import (
     MARKUP,
     PHONE,
     STARS,
-    TOPIC,
-    asking,
     assert_usable,
     label_link,
     press,
@@ -40,9 +38,9 @@ def sides(page):
     return [text.removeprefix("By ") for text in page.locator(".pair .prose").all_inner_texts()]
 
 
-def test_fields_are_markdown_in_their_order_and_html_stays_text(quiet, visit):
+def test_fields_are_markdown_in_their_order_and_html_stays_text(make_project, visit):
     item = {"id": "a", "text": "**plain**", "fields": {"z": RICH, "2": "two", MARKUP: "", "1": "x"}}
-    page = visit(label_link(asking(quiet, [TOPIC], [item], "Go by *tone*.")), **PHONE)
+    page = visit(label_link(make_project([item], guidelines="Go by *tone*.")), **PHONE)
     expect(page.locator(".item strong")).to_have_text("Bold")
     expect(titles(page)).to_have_text(["z", "2", MARKUP, "1"])
     expect(page.locator(".item .text")).to_have_text("**plain**")
@@ -58,7 +56,7 @@ def test_fields_are_markdown_in_their_order_and_html_stays_text(quiet, visit):
     assert page.locator(".item .prose").first.text_content() == RICH
 
 
-def test_markdown_is_ready_ahead_and_is_asked_for_only_where_it_shows(quiet, make_project, visit):
+def test_markdown_is_ready_ahead_and_is_asked_for_only_where_it_shows(make_project, visit):
     items = [{"id": f"m{n}", "fields": {"body": f"*{n}*"}} for n in range(8)]
     replies = []
 
@@ -80,8 +78,8 @@ def test_markdown_is_ready_ahead_and_is_asked_for_only_where_it_shows(quiet, mak
         expect(page.locator(".item em")).to_have_text(shown(page)[1:])
 
 
-def test_a_preference_is_blind_and_means_the_side_on_screen(quiet, visit):
-    page = visit(label_link(project := asking(quiet, [BETTER], pairs(24))))
+def test_a_preference_is_blind_and_means_the_side_on_screen(make_project, visit):
+    page = visit(label_link(project := make_project(pairs(24), questions=[BETTER])))
     expect(titles(page)).to_have_text(["prompt", "First", "Second"])
     expect(page.locator(".picker strong")).to_have_text(["First", "Second", "tie"])
     left, right = (side.bounding_box() for side in page.locator(".pair > *").all())
@@ -104,9 +102,9 @@ def test_a_preference_is_blind_and_means_the_side_on_screen(quiet, visit):
     assert {id: answer.label for id, answer in standing(project).items()} == expected
 
 
-def test_names_show_where_another_question_speaks_of_one_and_stack_on_a_phone(quiet, visit):
+def test_names_show_where_another_question_speaks_of_one_and_stack_on_a_phone(make_project, visit):
     about = STARS | {"description": "How good is answer 7?"}
-    page = visit(label_link(asking(quiet, [BETTER, about], pairs(1))), **PHONE)
+    page = visit(label_link(make_project(pairs(1), questions=[BETTER, about])), **PHONE)
     names = [{"big": "20", "small": "7"}[side] for side in sides(page)]
     expect(titles(page)).to_have_text(["prompt", *names])
     expect(page.locator(".picker strong")).to_have_text([*names, "tie"])

@@ -11,7 +11,6 @@ from tests.web.support import (
     STARS,
     TOPIC,
     WHY,
-    asking,
     assert_usable,
     click,
     come_back,
@@ -41,8 +40,8 @@ def chosen(page):
     return page.locator(".option[aria-pressed=true] strong")
 
 
-def test_every_kind_on_one_screen_by_keyboard(quiet, visit):
-    page = visit(label_link(project := asking(quiet, EVERY_KIND)))
+def test_every_kind_on_one_screen_by_keyboard(make_project, visit):
+    page = visit(label_link(project := make_project(questions=EVERY_KIND)))
     first = press(page, "2", "1", "2", "3", "2", "Enter", "4")
     page.keyboard.type(SHORTCUTS)
     press(page, "ArrowLeft", "Shift+ArrowLeft", "End", "Shift+Enter", "x")
@@ -60,8 +59,10 @@ def test_every_kind_on_one_screen_by_keyboard(quiet, visit):
     assert (guesses["moods"].confidence, guesses["stars"].confidence) == (0.3, 0.85)
 
 
-def test_a_missing_answer_is_pointed_out_on_a_phone(quiet, visit):
-    page = visit(label_link(project := asking(quiet, EVERY_KIND)), color_scheme="dark", **PHONE)
+def test_a_missing_answer_is_pointed_out_on_a_phone(make_project, visit):
+    page = visit(
+        label_link(project := make_project(questions=EVERY_KIND)), color_scheme="dark", **PHONE
+    )
     id = shown(page)
     click(page, "dog")
     click(page, "Send")
@@ -75,12 +76,12 @@ def test_a_missing_answer_is_pointed_out_on_a_phone(quiet, visit):
     assert said(page, project) == {id: {"topic": "dog", "moods": [], "stars": 3, "why": (None,)}}
 
 
-def test_a_short_scale_takes_one_key_and_a_long_one_a_number(quiet, visit):
-    page = visit(label_link(project := asking(quiet, [STARS | {"scale": [1, 10]}])))
+def test_a_short_scale_takes_one_key_and_a_long_one_a_number(make_project, visit):
+    page = visit(label_link(project := make_project(questions=[STARS | {"scale": [1, 10]}])))
     expected = {press(page, "0"): {"stars": 10}, press(page, "3"): {"stars": 3}}
     assert said(page, project) == expected
 
-    page = visit(label_link(project := asking(quiet, [STARS | {"scale": [-100, 100]}])))
+    page = visit(label_link(project := make_project(questions=[STARS | {"scale": [-100, 100]}])))
     typed = press(page, "Enter", *"-420", "Enter")
     expect(page.get_by_text("Give a whole number from -100 to 100.")).to_be_visible()
     assert_usable(page)
@@ -91,9 +92,9 @@ def test_a_short_scale_takes_one_key_and_a_long_one_a_number(quiet, visit):
     assert said(page, project) == {typed: {"stars": -42}, zero: {"stars": 0}, slid: {"stars": 99}}
 
 
-def test_many_classes_are_ticked_by_typing(quiet, visit):
+def test_many_classes_are_ticked_by_typing(make_project, visit):
     classes = [f"{a} {b}" for a in ("card", "cash", "wire") for b in ("fee", "lost", "late", "ok")]
-    page = visit(label_link(project := asking(quiet, [MOODS | {"classes": classes}])))
+    page = visit(label_link(project := make_project(questions=[MOODS | {"classes": classes}])))
     some = press(page, *"wire lo", "Enter", *"fee", "2", *"zebra", "Enter", "Escape")
     expect(page.locator(".ticked .badge")).to_have_text(["cash fee", "wire lost"])
     assert_usable(page)
@@ -102,8 +103,8 @@ def test_many_classes_are_ticked_by_typing(quiet, visit):
     assert said(page, project) == {some: {"moods": ["cash fee", "wire lost"]}, none: {"moods": []}}
 
 
-def test_a_lone_text_is_typed_at_once_and_can_be_unknown(quiet, visit):
-    page = visit(label_link(project := asking(quiet, [WHY])))
+def test_a_lone_text_is_typed_at_once_and_can_be_unknown(make_project, visit):
+    page = visit(label_link(project := make_project(questions=[WHY])))
     written = press(page, "Space", "Enter", "Backspace", *"It is 2", "Enter")
     unknown = press(page, "Escape", "Space", "Space")
     assert said(page, project) == {written: {"why": "It is 2"}, unknown: {"why": (None,)}}
@@ -126,8 +127,8 @@ def test_one_choice_takes_a_comment_and_the_flag(make_project, visit):
     }
 
 
-def test_a_draft_outlives_a_reload_a_refusal_and_an_undo(quiet, visit):
-    page = visit(label_link(project := asking(quiet, EVERY_KIND, 1)), failing=True)
+def test_a_draft_outlives_a_reload_a_refusal_and_an_undo(make_project, visit):
+    page = visit(label_link(project := make_project(1, questions=EVERY_KIND)), failing=True)
 
     def assert_kept():
         expect(chosen(page)).to_have_text(["dog", "glad", "4"])
@@ -152,11 +153,10 @@ def test_a_draft_outlives_a_reload_a_refusal_and_an_undo(quiet, visit):
     }
 
 
-def test_an_answer_is_finished_with_the_classes_that_it_began_with(quiet, visit):
-    page = visit(label_link(project := asking(quiet, [MOODS, TOPIC])))
+def test_an_answer_is_finished_with_the_classes_that_it_began_with(make_project, visit):
+    page = visit(label_link(project := make_project(questions=[MOODS, TOPIC])))
     begun = press(page, "2")
-    change = {"question": "moods", "name": "glad", "rename_to": "happy"}
-    quiet.request("PATCH", f"/v1/projects/{project.id}/classes", json=change).raise_for_status()
+    project.change_class("glad", rename_to="happy", question="moods")
     project.change(guidelines="Glad is now happy.")
     come_back(page)
     expect(page.get_by_text("Glad is now happy.")).to_be_visible()
@@ -165,17 +165,17 @@ def test_an_answer_is_finished_with_the_classes_that_it_began_with(quiet, visit)
     assert said(page, project) == {begun: {"moods": ["happy", "sad"], "topic": "cat"}}
 
 
-def test_the_difficulty_is_asked_once_for_an_item(quiet, visit):
-    page = visit(label_link(project := asking(quiet, [TOPIC, STARS], doubt="difficulty")))
+def test_the_difficulty_is_asked_once_for_an_item(make_project, visit):
+    page = visit(label_link(project := make_project(questions=[TOPIC, STARS], doubt="difficulty")))
     id = press(page, "Space", "1", "3", "Space", "2")
     assert said(page, project) == {id: {"topic": ("cat",), "stars": (2,)}}
     assert standing(project)[id].difficulty == 0.6
 
 
-def test_practice_judges_each_question(quiet, visit):
+def test_practice_judges_each_question(make_project, visit):
     labels = {"topic": "cat", "moods": ["calm"], "stars": 4}
     gold = {"id": "g", "text": "purrs", "labels": labels, "gold": True}
-    project = asking(quiet, [TOPIC, MOODS, STARS], [gold, *texts(2)], practice=1)
+    project = make_project([gold, *texts(2)], questions=[TOPIC, MOODS, STARS], practice=1)
     page = visit(label_link(project))
     press(page, "Space", "Space", "1", "Enter", "2")
     expect(heading(page, "Not quite")).to_be_visible()

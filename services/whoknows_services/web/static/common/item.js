@@ -35,7 +35,12 @@ export function itemSummary(api, item, columns, meta, fields = fieldsOf(item)) {
   const words = text?.slice(0, SUMMARY.characters) ?? (image ? name : (audio ?? row?.join(" · ")));
   const line = ({ name, title = name, text }) =>
     h("span", h("small", userText(title), " "), userText(text.slice(0, SUMMARY.characters)));
-  const lines = [text && h("span", userText(words)), fields.slice(0, SUMMARY.fields).map(line)];
+  const more = fields.slice(SUMMARY.fields).map(({ name, title = name }) => title);
+  const lines = [
+    text && h("span", userText(words)),
+    fields.slice(0, SUMMARY.fields).map(line),
+    more.length > 0 && h("span", h("small", "Also ", userText(more.join(", ")))),
+  ];
   return h(
     "span.item-summary",
     image && picture(api, image, { thumbnail: true }),

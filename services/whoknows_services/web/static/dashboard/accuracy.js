@@ -19,13 +19,21 @@ const UNCHECKED =
   "answers count as the truth.";
 
 export function accuracyFigure({ accuracy, expected_accuracy, questions }) {
-  const which = questions.filter(hasConsensus).length > 1 ? ", weakest question" : "";
+  const several = questions.filter(hasConsensus).length > 1;
   if (accuracy) {
     const note = `${range(accuracy)}, from ${plural(accuracy.sample, "checked label")}`;
-    return figure(`Checked accuracy${which}`, percent(accuracy.value, 1), h("small", note));
+    return figure(
+      several ? "Lowest checked accuracy" : "Checked accuracy",
+      percent(accuracy.value, 1),
+      h("small", note),
+    );
   }
   const expected = [percent(expected_accuracy), " ", badge("unchecked", "unsure")];
-  return figure("Expected accuracy", expected, h("small", "The model’s belief, not a measurement"));
+  return figure(
+    several ? "Lowest expected accuracy" : "Expected accuracy",
+    expected,
+    h("small", "The model’s belief, not a measurement"),
+  );
 }
 
 export function accuracyCard(context) {

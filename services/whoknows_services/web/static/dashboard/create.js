@@ -31,10 +31,9 @@ const SLOTS = [...Array(MOST).keys()];
 const UNEDITED = {
   ...Object.fromEntries(
     SLOTS.flatMap((slot) =>
-      Object.entries({ ...BLANK, optional: false, tie: true }).map(([part, value]) => [
-        control(part, slot),
-        value,
-      ]),
+      Object.entries({ ...BLANK, optional: false, required: false, tie: true }).map(
+        ([part, value]) => [control(part, slot), value],
+      ),
     ),
   ),
   name: "",
@@ -91,7 +90,9 @@ export function createView(api, created) {
     const asked = isPlain(values)
       ? parse(values.classes)
       : {
-          questions: slotsOf(values).map((slot) => question((part) => values[control(part, slot)])),
+          questions: slotsOf(values).map((slot) =>
+            question((part) => values[control(part, slot)], slotsOf(values).length > 1),
+          ),
         };
     created(await api.post("/projects", { name, guidelines, ...asked }).catch(numbered));
   }
@@ -137,15 +138,19 @@ function controls(slot, kind, plain, several) {
       ),
       toggle(name("tie"), true, "Allow a tie", "The two stand side by side, in a random order."),
     ],
-    several && toggle(name("optional"), false, "Optional", "Labelers may leave it out."),
+    several &&
+      (kind === "text"
+        ? toggle(name("required"), false, "Required", "Otherwise labelers may leave it out.")
+        : toggle(name("optional"), false, "Optional", "Labelers may leave it out.")),
   ];
 }
 
 /** As the API takes it. `get` gives the value of one of its controls. */
-function question(get) {
-  const shared = { name: get("key"), description: get("description"), required: !get("optional") };
+function question(get, several) {
+  const shared = { name: get("key"), description: get("description") };
   const kind = get("kind");
-  if (kind === "text") return { ...shared, kind };
+  if (kind === "text") return { ...shared, kind, required: get("required") || undefined };
+  if (several && get("optional")) shared.required = false;
   if (kind === "rating") return { ...shared, kind, scale: [get("low"), get("high")] };
   if (kind !== "preference") return { ...shared, kind, ...parse(get("classes")) };
   const compares = [get("first"), get("second")];

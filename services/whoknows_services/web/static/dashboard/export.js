@@ -1,11 +1,17 @@
 // Downloading the labels, the answers and the model.
 
 import { h } from "../common/dom.js";
+import { isLoneChoice } from "../questions/kinds.js";
 import { card, field, form, select } from "./forms.js";
 
 export const TABLES = { csv: "CSV", xlsx: "Excel", jsonl: "JSON Lines", parquet: "Parquet" };
 const TOOLS = {
   "label-studio": "Label Studio",
+  "label-studio-config": "Label Studio’s labeling setup",
+  argilla: "Argilla",
+  "argilla-settings": "Argilla’s dataset settings",
+};
+const FOR_ONE_CHOICE = {
   "crowd-kit-parquet": "Crowd-Kit (Parquet)",
   "crowd-kit": "Crowd-Kit (CSV)",
   "cleanlab-parquet": "cleanlab (Parquet)",
@@ -22,7 +28,7 @@ export async function download(api, what, query) {
   setTimeout(() => URL.revokeObjectURL(href), KEEP_MS);
 }
 
-export function exportView({ api }) {
+export function exportView({ api, status }) {
   const offer = (what, title, note, formats) => {
     const choice = formats && field("Format", select(Object.entries(formats), { name: "format" }));
     const save = (query) => download(api, what, query);
@@ -39,6 +45,7 @@ export function exportView({ api }) {
     offer("answers", "Answers", "One row for each answer, with its doubt and its verdict.", {
       ...TABLES,
       ...TOOLS,
+      ...(isLoneChoice(status.questions) && FOR_ONE_CHOICE),
     }),
     offer(
       "model",

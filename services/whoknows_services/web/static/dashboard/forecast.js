@@ -58,7 +58,8 @@ export function forecastCard(context) {
   }
 
   context.watch(show);
-  const note = "The accuracy that the model expects. It is unchecked.";
+  const which = context.status.questions.length > 1 ? " of the weakest question" : "";
+  const note = `The accuracy that the model expects${which}. It is unchecked.`;
   return card("What more answers would buy", note, element);
 }
 

@@ -84,6 +84,6 @@ function classChoice(entry, classes, decide) {
 
 function correction(entry, questions, decide) {
   const form = decisionForm(questions, (labels) => decide({ labels }));
-  form.load(fieldsOf(entry.item), proposal(entry, questions));
+  form.load(fieldsOf(entry.item), proposal(entry));
   return h("details.more", h("summary", "Set its labels"), form.element);
 }

@@ -12,7 +12,6 @@ import { showEntry, showItem, SOURCES, stateBadge, STATES } from "./item.js";
 
 const PAGE = 30;
 const TYPING_MS = 200;
-const HEADINGS = ["Item", "Id", "Label", "#Confidence", "Source", "State", "#Answers"];
 const BELOW = [0.99, 0.95, 0.9, 0.8, 0.7, 0.5].map((share) => [share, `Under ${percent(share)}`]);
 const ORDERS = [
   ["least_confident", "Least confident first"],
@@ -21,6 +20,11 @@ const ORDERS = [
 
 const choice = (name, label, all, choices, value) =>
   select([["", all], ...choices], { name, "aria-label": label, value });
+
+function headings({ questions }) {
+  const label = questions.length > 1 ? ["Labels", "#Least confidence"] : ["Label", "#Confidence"];
+  return ["Item", "Id", ...label, "Source", "State", "#Answers"];
+}
 
 /** An option's value is a question and one of its values, as JSON. */
 function labelMenu(questions, chosen) {
@@ -86,7 +90,7 @@ export function itemsView(context) {
     }
     const nothing = () => notice("items", "No items match", "Change the search or the filters.");
     redraw(results, items, () =>
-      items.length ? table("Items", HEADINGS, items.map(row)) : nothing(),
+      items.length ? table("Items", headings(context.status), items.map(row)) : nothing(),
     );
     redraw(foot, [wanted, start, items.length, query.search ? null : total], pager);
   }

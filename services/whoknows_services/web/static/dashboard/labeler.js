@@ -22,6 +22,16 @@ const FLAGS = {
   flags_all: "calls nearly every item broken",
 };
 
+const signed = (n) => `${n > 0 ? "+" : ""}${count(n)}`;
+// What is estimated of a labeler on a multi or a rating: its title, its form and its meaning.
+const TRAITS = {
+  misses: ["Misses", percent, "Of the classes that apply"],
+  extras: ["Extra ticks", count, "On each item"],
+  bias: ["Bias", signed, "Points above the crowd"],
+  scale: ["Spread", (n) => `${count(n)}×`, "Against the crowd’s"],
+  noise: ["Noise", (n) => `± ${count(n)}`, "Points"],
+};
+
 /** What holds a labeler back. */
 export const marks = ({ flag, qualification, paused, excluded }) => [
   flag && badge(FLAGS[flag], "bad"),
@@ -57,7 +67,7 @@ export function showLabeler({ api, status, question }, member, change) {
   };
   const unsure = `${plural(guesses, "guess", "guesses")}, ${count(dont_know)} don’t know`;
   const { classes = [] } = question ?? {};
-  const draw = question?.kind === "choice" && classes.length <= MATRIX ? matrix : mistakes;
+  const draw = classes.length <= MATRIX ? matrix : mistakes;
   const confused = h("div", confusion.length > 0 && draw(confusion, classes));
   const content = [
     flags(member).some(Boolean) && h(".row", flags(member)),
@@ -76,6 +86,7 @@ export function showLabeler({ api, status, question }, member, change) {
         estimate("Right when guessing", member.guess_accuracy),
         estimate("On known labels", member.known_accuracy),
       ),
+    traits(member),
     areas("Strong in", member.strong, "good"),
     areas("Weak in", member.weak, "unsure"),
     confusion.length > 0 && confused,
@@ -96,9 +107,17 @@ export function showLabeler({ api, status, question }, member, change) {
           ),
       ),
   ];
-  const element = dialog(id, content, ".wide");
+  const title = question && status.questions.length > 1 ? `${id}, on ${question.name}` : id;
+  const element = dialog(title, content, ".wide");
   const grid = confused.querySelector(".matrix");
   if (grid?.offsetWidth > confused.offsetWidth) fill(confused, mistakes(confusion));
+}
+
+function traits({ traits = {} }) {
+  const shown = Object.entries(TRAITS)
+    .filter(([name]) => name in traits)
+    .map(([name, [title, form, note]]) => figure(title, form(traits[name]), h("small", note)));
+  return shown.length > 0 && [h("h3", "Estimated habits"), h(".figures.plain", shown)];
 }
 
 const areas = (title, records, tone) =>

@@ -6,11 +6,14 @@ import { badge, button, notice, table } from "../common/widgets.js";
 import { card, input } from "./forms.js";
 import { invitations } from "./invites.js";
 import { AWAITED, flags, showLabeler } from "./labeler.js";
+import { rightWhen } from "./questions.js";
 import { followLabelers } from "./report.js";
 import { mayChange } from "./signin.js";
 
 const ROWS = 100;
 const PAIRS = 8;
+// Those by which alpha is taken for other kinds than a choice, which alone has a kappa.
+const DISTANCES = { masi: ", by MASI", interval: ", interval" };
 
 export function labelersView(context) {
   const [people, agreement] = [h(".people"), h(".stack")];
@@ -23,7 +26,14 @@ export function labelersView(context) {
     const selective = context.status.strategy === "crowd";
     redraw(
       agreement,
-      [report.agreement, report.alpha, report.pairs.slice(0, PAIRS), report.stale, selective],
+      [
+        report.agreement,
+        report.alpha,
+        report.pairs.slice(0, PAIRS),
+        report.stale,
+        selective,
+        report.metric,
+      ],
       pairs,
     );
   });
@@ -49,7 +59,7 @@ export function labelersView(context) {
       ),
       role === "model" ? plural(member.predictions, "prediction") : count(member.answers),
       percent(member.dont_know_rate),
-      interval(member),
+      interval(member, context.question),
       percent(member.agreement),
       member.seconds == null ? NONE : `${member.seconds.toFixed(1)} s`,
       count(member.spent),
@@ -90,40 +100,49 @@ export function labelersView(context) {
   search.hidden = true;
   const note =
     "Accuracy comes with its 95% interval, and speed is the median time for an answer. " +
-    "Excluding sets answers aside, and can be undone.";
+    `Excluding sets answers aside, and can be undone. ${rightWhen(context.question) ?? ""}`;
   return h(
     ".stack",
     card("Who is labeling", note, search, people),
-    h(".columns", invitations(context, refresh), card("Agreement", null, agreement)),
+    h(
+      ".columns",
+      invitations(context, refresh),
+      context.question && card("Agreement", null, agreement),
+    ),
   );
 }
 
-function interval({ accuracy, awaited, answers, predictions, trusted }) {
+function interval({ accuracy, awaited, answers, predictions, trusted }, judged) {
   if (trusted) return h("span.muted", "Taken as the truth");
-  if (!answers && !predictions) return NONE;
+  if (!judged || (!answers && !predictions)) return NONE;
   if (!accuracy) return h("span.muted", awaited ? AWAITED : "Too little overlap to tell");
   const style = { "--low": accuracy.low, "--value": accuracy.value, "--high": accuracy.high };
   const text = [h("strong", percent(accuracy.value)), h("small", range(accuracy))];
   return h(".row.estimate", h("span.interval", { style }), text);
 }
 
-function pairs([agreement, alpha, pairs, stale, selective]) {
+function pairs([agreement, alpha, pairs, stale, selective, metric]) {
+  const plain = !(metric in DISTANCES);
   if (agreement === null)
     return h("p.muted", stale ? AWAITED : "No item has two sure answers yet.");
   const rows = pairs.map(({ first, second, items, agreement, kappa }) => [
     [userText(first), " and ", userText(second)],
     count(items),
     percent(agreement),
-    kappa?.toFixed(2) ?? NONE,
+    ...(plain ? [kappa?.toFixed(2) ?? NONE] : []),
   ]);
   return [
     h(
       ".row",
       badge(`${percent(agreement)} of sure answers agree`, "accent"),
-      alpha !== null && badge(`Krippendorff’s α ${alpha.toFixed(2)}`),
+      alpha !== null && badge(`Krippendorff’s α ${alpha.toFixed(2)}${DISTANCES[metric] ?? ""}`),
     ),
     selective &&
       h("p.muted", "Both run low, as second opinions are mostly asked on doubtful answers."),
-    table("Pairs of labelers", ["Pair", "#Items", "#Agree", "#Cohen’s κ"], rows),
+    table(
+      "Pairs of labelers",
+      ["Pair", "#Items", "#Agree", ...(plain ? ["#Cohen’s κ"] : [])],
+      rows,
+    ),
   ];
 }

@@ -5,7 +5,7 @@ import { count, percent, plural } from "../common/format.js";
 import { named } from "../common/json.js";
 import { meter, notice } from "../common/widgets.js";
 import { knowledgeMap } from "../map/view.js";
-import { isLoneChoice, kindOf } from "../questions/kinds.js";
+import { hasConsensus, isLoneChoice, kindOf } from "../questions/kinds.js";
 import { accuracyCard, accuracyFigure } from "./accuracy.js";
 import { card, figure } from "./forms.js";
 import { forecastCard } from "./forecast.js";
@@ -82,6 +82,8 @@ function figures(status) {
   const saved = Math.max(usual - answers, 0);
   const each = usual ? `${count((USUAL_ANSWERS * answers) / usual)} for each settled item` : null;
   const forecast = answers_needed ? `about ${plural(answers_needed, "answer")} to go` : null;
+  // A text has no accuracy, and nobody would ask for it three times.
+  const judged = status.questions.some(hasConsensus);
   const notes = (...parts) => h("small", parts.filter(Boolean).join(" · "));
   return [
     figure(
@@ -95,7 +97,7 @@ function figures(status) {
         forecast,
       ),
     ),
-    accuracyFigure(status),
+    judged && accuracyFigure(status),
     figure(
       "Spent",
       [count(spent), budget !== null && h("small", ` of ${count(budget)}`)],
@@ -107,11 +109,12 @@ function figures(status) {
           : spent > budget && `${count(spent - budget)} over the budget`,
       ),
     ),
-    figure(
-      "Answers saved",
-      [count(saved), saved > 0 && h("small", ` · ${percent(saved / usual)}`)],
-      notes(each ? `${each}, against three` : "Against three an item"),
-    ),
+    judged &&
+      figure(
+        "Answers saved",
+        [count(saved), saved > 0 && h("small", ` · ${percent(saved / usual)}`)],
+        notes(each ? `${each}, against three` : "Against three an item"),
+      ),
   ];
 }
 
@@ -130,17 +133,23 @@ function balance(counts) {
   return counts.map(([name, n]) => bar(name, n, most));
 }
 
-function answers({ answers, sure_answers, guesses, accepted, rejected, dont_know, skips }) {
+function answers(status) {
+  const { answers, sure_answers, guesses, accepted, rejected, dont_know, skips } = status;
   const most = Math.max(answers, skips);
   return [
-    bar("Sure", sure_answers, most, "good"),
+    bar(
+      status.questions.length > 1 ? "Sure of all that is required" : "Sure",
+      sure_answers,
+      most,
+      "good",
+    ),
     bar(
       `Guesses: ${count(accepted)} accepted, ${count(rejected)} rejected`,
       guesses,
       most,
       "unsure",
     ),
-    bar("Don’t know", dont_know, most, "unsure"),
+    bar("Don’t know, or item is broken", dont_know, most, "unsure"),
     bar("Skips, which are no answers", skips, most),
   ];
 }

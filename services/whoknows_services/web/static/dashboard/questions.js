@@ -16,12 +16,13 @@ export function chosenQuestion(status) {
 }
 
 /** Null unless there is a choice to make. */
-export function questionMenu(status, onChoice) {
+export function questionMenu(status) {
   if (measured(status).length < 2) return null;
-  const onchange = ({ target }) => (
-    sessionStorage.setItem(remembered(status), target.value),
-    onChoice()
-  );
+  function onchange({ target }) {
+    sessionStorage.setItem(remembered(status), target.value);
+    dispatchEvent(new Event("hashchange")); // The shell opens the view anew.
+    document.querySelector(".which select").focus();
+  }
   const names = measured(status).map(({ name }) => [name, name]);
   return h(
     "label.row.which",
@@ -31,7 +32,7 @@ export function questionMenu(status, onChoice) {
 }
 
 /** When a label counts as right, where that is not plain. */
-export const rightWhen = (question) => kindOf(question).rightWhen?.(question);
+export const rightWhen = (question) => question && kindOf(question).rightWhen?.(question);
 
 export function questionsCard(context) {
   const element = h(".progress-table");

@@ -68,7 +68,11 @@ export function roleMenus(layout, options, again, failed) {
   const menu = (column) => {
     const { name, role } = column;
     const chosen = Object.keys(ROLES).find((option) => [options[option]].flat().includes(name));
-    const unset = { unused: failed ? "Not chosen" : "Not used", detail: "Detail of the answer" };
+    const unset = {
+      unused: failed ? "Not chosen" : "Not used",
+      detail: "Detail of the answer",
+      question: "Names the question",
+    };
     const choices = Object.entries({ "": unset[role] ?? "Automatic", ...ROLES });
     const value = (failed && chosen) || optionOf(layout, column);
     const onchange = ({ target }) => again(withRole(options, layout, [name], target.value));

@@ -74,7 +74,7 @@ const generalFields = (budgetWarning) => [
     "pause_flagged",
     false,
     "Pause flagged labelers",
-    "Those who are no better than chance, answer too fast to read, or never know.",
+    "Those who are no better than chance, answer too fast to read, never know, or call all broken.",
   ),
 ];
 

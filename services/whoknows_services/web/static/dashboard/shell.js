@@ -36,7 +36,7 @@ const VIEWS = new Map([
 ]);
 
 // These views show the figures of one question at a time.
-const BY_QUESTION = ["overview", "map", "labelers", "review"];
+const BY_QUESTION = ["overview", "map", "labelers"];
 
 /** One view's stay on one project. `signal` aborts when the operator moves on. */
 class ViewContext {
@@ -134,13 +134,7 @@ export class Shell {
     const { signal } = this.#leaving;
     const [title, view] = VIEWS.get(name);
     const context = new ViewContext(this.api.project(status.id), status, signal);
-    const again = () => this.route().then(() => document.querySelector(".which select")?.focus());
-    const top = heading(
-      context,
-      name,
-      title,
-      BY_QUESTION.includes(name) && questionMenu(status, again),
-    );
+    const top = heading(context, name, title, BY_QUESTION.includes(name) && questionMenu(status));
     context.watch((status) => {
       this.projects.set(status.id, status);
       document.title = `${title} · ${status.name} · whoknows`;

@@ -14,7 +14,7 @@ export const confidenceOf = ({ confidence, source }) =>
 /** A question's label in a few words, such as "3.4 ± 0.3". */
 export function labelWords(question, label) {
   if (label?.value == null) return NONE;
-  return wordsOf(question, label.value) + (label.error ? ` ± ${count(label.error)}` : "");
+  return wordsOf(question, label.value) + (label.error ? `\u00a0±\u00a0${count(label.error)}` : "");
 }
 
 /** The labels in a line, each under its question's name where there are several. */

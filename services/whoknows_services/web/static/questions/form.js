@@ -58,9 +58,9 @@ export class Form {
 
   /** Starts on an item with these `fields`. */
   load(fields, draft = {}) {
-    const { answers, difficulty, harder_than, easier_than } = draft;
-    const said = difficulty ?? harder_than ?? easier_than;
-    this.#effort = said === undefined ? undefined : { difficulty, harder_than, easier_than };
+    // A comparison is not kept, as the item before this one may now be another.
+    const { answers, difficulty } = draft;
+    this.#effort = difficulty === undefined ? undefined : { difficulty };
     const whole = this.questions.map((q) => q.load(named(answers, q.question.name), fields));
     if (whole.includes(false) && !this.decides) toast(GONE, "bad");
     this.note?.load(draft);
@@ -106,7 +106,8 @@ export class Form {
     if (this.instant) return (!byEnter || question.response?.value != null) && this.#send();
     if (byEnter && !question.response && question.question.required) return question.complain();
     const later = this.questions.slice(this.questions.indexOf(question) + 1);
-    const next = later.find(({ response }) => !(byEnter && response));
+    const passed = (q) => byEnter && (q.response || (this.decides && !q.question.required));
+    const next = later.find((q) => !passed(q));
     // A click never sends several answers unasked, and never calls up a phone's keyboard.
     if (!this.#byKey) this.#activate(next ?? question);
     else if (next) this.#moveTo(next);

@@ -18,7 +18,8 @@ class Widget {
     };
     const entries = classes.map((name) => ({ name, description: named(descriptions, name) }));
     this.picker = new Picker(entries, toggle);
-    this.noneKey = this.picker.keys.slice(0, classes.length).includes("0") ? "-" : "0";
+    const taken = this.picker.many || this.picker.keys.slice(0, classes.length).includes("0");
+    this.noneKey = taken ? "-" : "0";
     this.sayNone = () => (give([]), settle());
     this.none = option(this.noneKey, "None of these", null, this.sayNone, ".none");
     this.element = h(".multi", this.picker.element, this.picker.many && this.#list, this.none);

@@ -5,7 +5,7 @@ import { plural } from "../common/format.js";
 import { named } from "../common/json.js";
 import { badge } from "../common/widgets.js";
 import { Form } from "../questions/form.js";
-import { hasConsensus, isLoneChoice, valuesOf } from "../questions/kinds.js";
+import { isLoneChoice, valuesOf } from "../questions/kinds.js";
 
 const standing = (answers) => answers.filter(({ undone, excluded }) => !undone && !excluded);
 
@@ -16,17 +16,10 @@ export function decisionForm(questions, decide, options) {
   return new Form(questions, send, { ...options, decides: true, title });
 }
 
-/** The consensus as a draft. A text has none, so where one is required the latest stands in. */
-export function proposal({ labels, answers }, questions) {
-  const written = ({ name }) =>
-    standing(answers)
-      .map((answer) => named(answer.answers, name)?.value)
-      .findLast(Boolean);
-  const value = (question) =>
-    named(labels, question.name)?.value ??
-    (question.required && !hasConsensus(question) ? written(question) : undefined);
-  return { answers: Object.fromEntries(questions.map((q) => [q.name, { value: value(q) }])) };
-}
+/** The consensus as a draft. */
+export const proposal = ({ labels }) => ({
+  answers: Object.fromEntries(Object.entries(labels).map(([name, { value }]) => [name, { value }])),
+});
 
 /** Why the item is in review. */
 export function reason({ answers, label, labels }, questions) {

@@ -67,10 +67,9 @@ export function reviewQueue(api, owner, project, { signal, confirmRemoval } = {}
     if (moved) panel.show(view);
     if (moved && shown) fill(answers, evidence(shown));
     // A decision that has been edited is finished with the classes that it began with.
-    const rebuilt = (moved || !shown?.draft) && followQuestions();
-    if ((moved || rebuilt) && shown) {
-      form.load(fieldsOf(shown.item), shown.draft ?? proposal(shown, project.questions));
-    }
+    const draft = shown && (session.drafts.get(shown.item.id) ?? shown.decided);
+    const rebuilt = (moved || !draft) && followQuestions();
+    if ((moved || rebuilt) && shown) form.load(fieldsOf(shown.item), draft ?? proposal(shown));
     backHere.disabled = !past.length;
     backThere.hidden = !past.length || revoked;
     if (shown) redraw(left, [chosenOf(shown), Math.max(total, 1)], standing);
@@ -83,8 +82,8 @@ export function reviewQueue(api, owner, project, { signal, confirmRemoval } = {}
     built = project;
     if (before && asked(before) === asked(project)) return false;
     if (before) announceChanges(before.questions, project.questions);
-    const decide = (labels) => session.decide(labels, built.version);
-    const onChange = (draft) => (shown.draft = draft);
+    const decide = (labels) => session.decide(labels, built.version, form.draft);
+    const onChange = (draft) => session.drafts.set(shown.item.id, draft);
     form = decisionForm(project.questions, decide, { panel, onChange });
     form.foot.prepend(left);
     fill(slot, form.element);

@@ -1,6 +1,7 @@
 // A reviewer's work: the next items of the queue, in the service's order, and the decisions made.
 
 import { Refusal, sleep } from "../common/api.js";
+import { Drafts } from "../common/drafts.js";
 import { Sender } from "../common/sender.js";
 
 const AHEAD = 10;
@@ -28,6 +29,7 @@ export class ReviewSession extends Sender {
   constructor(api, owner, onChange) {
     super(owner, onChange);
     this.api = api;
+    this.drafts = new Drafts(owner);
   }
 
   async run(signal) {
@@ -35,14 +37,15 @@ export class ReviewSession extends Sender {
     await this.api.post("/review/claim", { count: 0 }).catch(() => {}); // It also ends by itself.
   }
 
-  /** `version` is that of the classes on screen. */
-  decide(labels, version) {
+  /** `version` is that of the classes on screen. `draft` refills the form if the item comes back. */
+  decide(labels, version, draft) {
     const [entry] = this.queue;
     const item = idOf(entry);
     const seen = entry.seen ?? entry.decisions.length;
-    this.outbox.add({ action: "decision", item, body: { item, labels, seen, version } });
+    this.outbox.add({ action: "decision", item, body: { item, labels, seen, version }, draft });
+    this.drafts.set(item, null);
     if (!entry.chosen) this.total -= 1;
-    Object.assign(entry, { chosen: labels, seen: seen + 1 });
+    Object.assign(entry, { chosen: labels, decided: draft, seen: seen + 1 });
     this.next();
   }
 
@@ -93,6 +96,7 @@ export class ReviewSession extends Sender {
     if (!this.outbox.holds(entry)) return this.outbox.remove(entry);
     if (await this.deliver(entry, () => this.api.post(PATHS[entry.action], entry.body))) return;
     this.past = without(this.past, entry.item);
+    this.drafts.set(entry.item, entry.draft);
     // A correction of the refused decision has not seen what overtook it either.
     const { seen } = entry.body;
     const corrects = ({ item, action }) => item === entry.item && action !== "removal";
