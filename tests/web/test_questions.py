@@ -92,6 +92,15 @@ def test_a_short_scale_takes_one_key_and_a_long_one_a_number(make_project, visit
     assert said(page, project) == {typed: {"stars": -42}, zero: {"stars": 0}, slid: {"stars": 99}}
 
 
+def test_a_number_off_the_scale_is_not_dropped_from_an_optional_question(make_project, visit):
+    size = STARS | {"scale": [0, 50], "required": False}
+    page = visit(label_link(project := make_project(questions=[TOPIC, size])))
+    id = press(page, "1", "5", "1", "Control+Enter")
+    expect(page.get_by_text("Give a whole number from 0 to 50.")).to_be_visible()
+    press(page, "5", "Enter")
+    assert said(page, project) == {id: {"topic": "cat", "stars": 5}}
+
+
 def test_many_classes_are_ticked_by_typing(make_project, visit):
     classes = [f"{a} {b}" for a in ("card", "cash", "wire") for b in ("fee", "lost", "late", "ok")]
     page = visit(label_link(project := make_project(questions=[MOODS | {"classes": classes}])))

@@ -132,6 +132,8 @@ export class Form {
 
   #send() {
     const { draft } = this;
+    const mistyped = this.questions.find(({ widget }) => widget.isValid?.() === false);
+    if (mistyped && !draft.broken) return this.#moveTo(mistyped);
     const lacking = this.questions.filter((q) => q.question.required && !q.response);
     const missing = draft.broken
       ? []

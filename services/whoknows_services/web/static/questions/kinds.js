@@ -9,9 +9,10 @@
 //   consensus(question, label)       a picture of the consensus. Null for a kind that has none
 //   widget(question, change, settle)
 //
-// A widget calls `change(value)` as its value changes, and `settle()` once a value is whole. It has
-// `element`, `show(value, fields)`, `key(key)`, which says whether the key was used, `typing`,
-// `instant` if one key is a whole answer, and perhaps `focus()`. The lack of a value is undefined.
+// A widget calls `change(value)` as its value changes, with undefined for none, and `settle()` once
+// a value is whole. It has `element`, `show(value, fields)`, `typing`, and `key(key)`, which says
+// whether the key was used. It may have `instant` if one key is a whole answer, `focus()`, and
+// `isValid()`, which also shows what is wrong.
 
 import { named } from "../common/json.js";
 import { choice } from "./choice.js";

@@ -55,6 +55,7 @@ export class ReviewSession extends Sender {
     const item = idOf(entry);
     const seen = action === "reopening" ? (entry.seen ?? entry.decisions.length) : undefined;
     this.outbox.add({ action, item, body: { items: [item], seen } });
+    this.drafts.set(item, null);
     if (!entry.chosen) this.total -= 1;
     this.past = without(this.past, item);
     [this.state, this.#touchedAt] = ["loading", Date.now()];
