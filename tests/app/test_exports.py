@@ -38,13 +38,13 @@ def operator(quiet):
 
 @pytest.fixture
 def load(quiet):
-    def load(project, filename, content, **options):
+    def load(project, filename, content, status="done", **options):
         path, params = f"/v1/projects/{project.id}/imports", {"filename": filename, **options}
         body = content if isinstance(content, str) else b"".join(content)
         id = quiet.request("POST", path, params=params, content=body).json()["id"]
         quiet.run("ingest", project)
         job = Import(**quiet.request("GET", f"{path}/{id}").json())
-        assert (job.status, job.error) == ("done", None)
+        assert job.status == status, job.error
         return job
 
     return load
@@ -132,3 +132,9 @@ def test_a_file_adds_to_an_items_fields_and_known_values(project, load):
     a, b = project.item("a"), project.item("b")
     assert a.item.fields == {"source": "+1", "body": "uno"}
     assert [b.labels[name].value for name in ("text", "sure")] == [["ui", "api"], 1]
+
+
+def test_every_class_that_a_multi_lacks_is_named(operator, load):
+    project = operator.create_project("tags", questions=QUESTIONS[1:2])
+    job = load(project, "a.csv", "body,labels\na,ui|docs\nb,api\nc,cli\n", "failed")
+    assert (job.new_labels, project.status().items) == (["docs", "cli"], 0)

@@ -64,6 +64,8 @@ LABELER: Final = (
     "annotationagent",
 )
 ANSWER: Final = ("label", "answer", "response", "choice", "class", "labels", "annotation")
+VALUE: Final = (*ANSWER, *LABEL, *RATING, "value")
+"""What a table calls its values, where they need not be classes."""
 ROW_NUMBER: Final = ("", "unnamed0", "index", "indexlevel0")
 """What pandas and R call the column of row numbers that they add."""
 

@@ -70,6 +70,10 @@ class ForeignAnswer(Struct, frozen=True, omit_defaults=True, gc=False):
     comment: str | None = None
     broken: bool = False
 
+    @property
+    def values(self) -> list[Any]:
+        return [said.value for said in self.answers.values()] if self.answers else [self.label]
+
     def responses(self, questions: Questions) -> list[Response]:
         """Raises InvalidInput with the cause. A question that it leaves out has no value."""
         responses = [Response()] * len(questions)
@@ -96,6 +100,10 @@ class ForeignPrediction(Struct, frozen=True, gc=False):
     confidence: float | None = None
     question: str | None = None
     """A project's only question needs no name."""
+
+    @property
+    def values(self) -> list[Any]:
+        return [self.label]
 
 
 class ColumnRole(BaseModel):

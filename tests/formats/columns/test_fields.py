@@ -27,6 +27,7 @@ PROSE = "the # cat sat on the mat"
     ("columns", "shown"),
     [
         ({"prompt": "2+2, #?", "response_a": "#", "response_b": "not #"}, None),
+        ({"prompt": "Which one?", "response": "The # one."}, None),
         ({"premise": PROSE, "claim": "a # cat"}, None),
         ({"context": "the cat sat on the mat", "question": "Who is #?"}, None),
         ({"original": PROSE, "rewrite": PROSE}, None),

@@ -196,3 +196,21 @@ def test_predictions_go_by_question(reading):
     one = [("guess", "topic", "bug", None)]
     assert predicted("id,guess\n1,bug\n", prediction="guess", question="topic") == one
     assert predicted("id,question,guess\n1,topic,bug\n", prediction="guess") == one
+
+
+def test_a_multi_may_have_a_column_for_each_class(reading, items):
+    questions = Questions([TAGS])
+    read = items("x,UI,api,tags_docs\n1,1,0,1\n2,0,0,0\n3,,,\n", questions=questions)
+    assert [item.labels for item in read] == [{"tags": ["ui", "docs"]}, {"tags": []}, None]
+    assert [item.features for item in read] == [[1], [2], [3]]
+    long = reading("id,rater_id,ui,api,docs\n1,ann,x,x,\n1,bo,0,0,0\n", questions=questions)
+    assert [said["tags"] for said in values(long).values()] == [["ui", "api"], []]
+    short = reading("text,ui,api\na,1,0\n", questions=questions)
+    assert "'docs' has no column" in short.layout.notes[0]
+
+
+def test_an_export_that_pandas_saved_again_gives_only_its_known_values(items):
+    content = (
+        ",item,text,topic,topic.source,topic.state\n0,a,x,bug,crowd,open\n1,b,y,bug,given,open"
+    )
+    assert [item.labels for item in items(content, questions=ALL)] == [None, {"topic": "bug"}]

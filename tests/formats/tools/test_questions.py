@@ -227,7 +227,7 @@ def test_argilla_gets_the_labels_as_suggestions():
     assert list(record["fields"]) == [field["name"] for field in settings["fields"]]
     assert list(record["fields"]) == ["the prompt", "item", "field.topic"]
     suggested = {name: suggestion["value"] for name, suggestion in record["suggestions"].items()}
-    assert suggested == SAID | {"tags": [], "text": "-7"}
+    assert suggested == {"topic": "bug", "quality": 4, "fix": "Restart it", "text": "-7"}
 
 
 @pytest.mark.parametrize("tool", ["crowd-kit", "cleanlab-parquet"])

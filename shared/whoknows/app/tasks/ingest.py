@@ -7,7 +7,7 @@ from hashlib import sha256
 from itertools import islice
 from pathlib import Path
 from tempfile import TemporaryFile
-from typing import IO, TypeVar
+from typing import IO, Any, TypeVar
 
 from msgspec.structs import replace
 
@@ -145,8 +145,10 @@ class _Run:
         for number, item in self._reporting(reading, reading.items(ledger)):
             if len(preview) < PREVIEW and not shows_nothing(item):
                 preview.append(items.shown(item))
-            if item.label and not self._is_class(item.label, reading.place, number):
-                item = replace(item, label=None, gold=False)
+            if (item.label or item.labels) and not self._are_classes(
+                (item.labels or {"": item.label}).values(), reading.place, number
+            ):
+                item = replace(item, label=None, labels=None, gold=False)
             yield number, item
 
     def _said(
@@ -158,18 +160,29 @@ class _Run:
         merge: ItemMerge,
     ) -> Iterator[tuple[int, Said]]:
         """The answers or the predictions, under the ids that their items have here."""
+        names = self.state.classes.indices
         for number, said in self._reporting(reading, rows(ledger)):
             if said.item in merge.renamed:
                 said = replace(said, item=merge.renamed[said.item])
             if said.item in merge.unlike:
                 ledger.leave_out(unit, "the project's item shows something else", number)
-            elif not said.label or self._is_class(said.label, reading.place, number):
+            elif (said.label.__class__ is str and said.label in names) or self._are_classes(
+                said.values, reading.place, number
+            ):
                 yield number, said
+
+    def _are_classes(self, values: Iterable[Any], place: Callable[[int], str], number: int) -> bool:
+        """Only a project with one question of classes offers to add those that it lacks."""
+        if not (known := self.state.classes.indices):
+            return True
+        labels = [label for v in values if v for label in (v if isinstance(v, list) else [v])]
+        unknown = [label for label in labels if label not in known]
+        return sum(self._is_class(label, place, number) for label in unknown) == len(unknown)
 
     def _is_class(self, label: str, place: Callable[[int], str], number: int) -> bool:
         """The rest of the file is read all the same, so that the user learns of every label."""
         try:
-            self.state.classes.index(label)
+            self.state.classes.meant(label, None)
         except InvalidInput as error:
             self.new_labels.setdefault(label, f"{place(number)}: {error}")
             if len(self.new_labels) > limits.CLASSES:

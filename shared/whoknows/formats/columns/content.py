@@ -134,6 +134,15 @@ def is_prose(sheet: Sheet, column: int) -> bool:
     return bool(words) and median_low(words) >= fields.PROSE_WORDS
 
 
+def recurs(sheet: Sheet, column: int) -> bool:
+    return len(set(map(str, sheet.values(column)))) < len(sheet.values(column))
+
+
+def mostly_recurs(sheet: Sheet, columns: list[int]) -> bool:
+    rows = [row for _, cells in sheet.sample if any(row := [cells[c] for c in columns])]
+    return 3 * len(set(map(str, rows))) <= 2 * len(rows) > 0
+
+
 def _is_bookkeeping(roles: Roles, column: int) -> bool:
     """Row numbers, other tables' ids and nested data describe an item but should teach nothing."""
     name, values = roles.sheet.names[column], roles.sheet.values(column)

@@ -19,6 +19,8 @@ WORD: Final = re.compile(r"[\u0e00-\u0eff\u3040-\u9fff]{1,2}|\S+")
 """Thai, Japanese and Chinese have no spaces, so two of their characters count as a word."""
 PROSE_WORDS: Final = 5
 """Names and addresses seldom have this many words, and sentences seldom have fewer."""
+_LABEL_WORDS: Final = 2
+"""An `answer` or an `output` that is no longer than this may be the label."""
 _CATEGORY_WORDS: Final = 15
 """A text that is longer than this and recurs is a shared passage, and no category's name."""
 _NO_WORD: Final = re.compile(r".*(\d|://|@)|\W+$")
@@ -64,6 +66,8 @@ def likely(roles: Roles, columns: Sequence[int]) -> list[int]:
         words = _words(sheet, column)
         if roles.keys[column] in names.FIELD:
             return words >= PROSE_WORDS or differs(column, 2)
+        if roles.keys[column] in names.COMPARED and differs(column, _LABEL_WORDS + 1):
+            return True
         aside = 2 * len(sheet.values(column)) <= len(sheet.sample)
         category = 2 * _distinct(sheet, column) <= items and words < _CATEGORY_WORDS
         doubtful = not names.NO_FIELD.isdisjoint(names.words(roles.title(column)))

@@ -1,7 +1,7 @@
 """What a row says is known of its item: a class or a value for each question, and if it is gold."""
 
 from collections.abc import Callable, Sequence
-from typing import Any, Final
+from typing import Any
 
 from msgspec.structs import replace
 
@@ -9,7 +9,7 @@ from whoknows.domain.items import Item
 from whoknows.domain.questions import Question
 from whoknows.errors import InvalidInput
 from whoknows.formats.cells import FLAGS, as_flag
-from whoknows.formats.columns.labels import SeveralClasses, label_reader, value_reader
+from whoknows.formats.columns.labels import label_reader, value_reader
 from whoknows.formats.columns.questions import by_question, values_in
 from whoknows.formats.columns.roles import Roles
 from whoknows.formats.source import Cells, Sheet
@@ -18,24 +18,11 @@ Truth = tuple[str | dict[str, Any] | None, bool]
 """The class of a project's one choice, or else values by question; and whether that is gold."""
 Known = Callable[[Cells], Truth]
 
-_ADVICE: Final = (
-    "but a choice has one; make a project with a multi question for it, "
-    "or to import the items without, name the column with `keep`"
-)
-
 
 def known_in_columns(roles: Roles) -> Known | None:
     if not roles.all("label", "gold"):
         return None
-    read = _values(roles) if by_question(roles) else _one_class(roles)
-
-    def known(cells: Cells) -> Truth:
-        try:
-            return read(cells)
-        except SeveralClasses as error:
-            raise InvalidInput(f"{error}, {_ADVICE}") from None
-
-    return known
+    return _values(roles) if by_question(roles) else _one_class(roles)
 
 
 def knowing(item: Item, truth: Truth) -> Item:

@@ -88,7 +88,10 @@ def _parsed(source: InputFile, question: Question, word: str) -> object:
 
 def _one(words: list[str] | None, cell: Any) -> str | None:
     if words and words[1:]:
-        raise SeveralClasses(f"{cell!r:.80} names several classes")
+        raise SeveralClasses(
+            f"{cell!r:.80} names several classes, but a choice has one; make a project with a "
+            "multi question for it, or to import the items without, name the column with `keep`"
+        )
     return words[0] if words else None
 
 

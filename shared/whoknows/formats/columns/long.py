@@ -82,6 +82,8 @@ def read_long(
             exact=exact,
         )
         details = {name: at for name, at in details.items() if name not in STATED}
+    else:
+        details = {**details, **stated_beside(roles, answers[0])}
     more, has_content = _detail_reader(sheet, details), roles.has_content
     rows = ItemRows(roles, repeats=True, known=known, predicted=predicted)
 

@@ -107,7 +107,8 @@ def refuse_unknown_questions(roles: Roles, item: Sequence[int]) -> None:
         if several:
             raise Unclear(
                 f"The file asks several questions: {listed(found.values())}. Make a project with "
-                "these questions, or for a project that has only one, choose it with `question`.",
+                "these questions, or for a project that has only one, choose it with `question`. "
+                "If they are part of the items, name each column to show with `field`.",
                 OpenOption(option="question", choices=list(found.values())),
                 roles.layout(),
                 questions=list(found.values()),

@@ -162,7 +162,8 @@ def read_wide(roles: Roles) -> Reading:
         except SeveralClasses:
             return SEVERAL
         if not said:
-            return NOT_CHOSEN if named and said is None else None
+            filled = any(cells[column] not in (None, "") for column in labelers[labeler])
+            return NOT_CHOSEN if named and said is None and filled else None
         if item is None:
             if roles.has_content:
                 return NO_ITEM
@@ -175,7 +176,7 @@ def read_wide(roles: Roles) -> Reading:
         for position, (number, cells, item) in enumerate(rows.with_ids()):
             item, answered = str(position) if numbered else item, False
             for labeler, columns in labelers.items():
-                if len(columns) == 1 and cells[columns[0]] in (None, ""):
+                if not named and ((cell := cells[columns[0]]) == "" or cell is None):
                     continue
                 try:
                     found = read(cells, item, labeler)

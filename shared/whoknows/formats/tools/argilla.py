@@ -19,6 +19,7 @@ from whoknows.formats.columns.fields import show
 from whoknows.formats.columns.long import NO_ANSWER
 from whoknows.formats.columns.predictions import Predicted, Said
 from whoknows.formats.columns.roles import Roles
+from whoknows.formats.columns.suggestions import guesses, predictions_in
 from whoknows.formats.reading import Reading
 from whoknows.formats.source import Cells, InputFile, Sheet
 
@@ -99,7 +100,7 @@ def read(source: InputFile, sheet: Sheet) -> Reading:
 
 def _predicted(roles: Roles) -> Predicted | None:
     """Each `agent` is a model."""
-    if (at := work.predictions_in(roles, _SUGGESTIONS)) is None:
+    if (at := predictions_in(roles, _SUGGESTIONS)) is None:
         return None
 
     def said(cells: Cells) -> Iterator[Said]:
@@ -110,7 +111,7 @@ def _predicted(roles: Roles) -> Predicted | None:
         for agent, found in agents.items():
             values = {name: one.value for name, one in found.items()}
             scores = {name: one.score for name, one in found.items() if as_list(one.score) is None}
-            yield from work.guesses(roles, agent, values, scores, all_classify=False)
+            yield from guesses(roles, agent, values, scores, all_classify=False)
 
     return said
 

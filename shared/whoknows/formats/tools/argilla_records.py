@@ -10,7 +10,7 @@ import msgspec
 
 from whoknows.domain.item_schema import ItemSchema
 from whoknows.domain.questions import Questions
-from whoknows.formats.columns.work import OWN_MODEL
+from whoknows.formats.columns.suggestions import OWN_MODEL
 from whoknows.formats.export_columns import FIELD, own_name
 from whoknows.formats.table import ItemRecord, Results, json_list
 
@@ -31,7 +31,7 @@ def write(results: Results, format: str) -> Iterator[bytes]:
             for (key, own), name in names.items()
         }
         for question, label, text in zip(results.questions, source.labels, as_text, strict=True):
-            if (value := label.value) is not None:
+            if (value := label.value) not in (None, []):  # Argilla refuses an empty list.
                 value = round(value) if isinstance(value, float) else value
                 suggestions[question.name] = {
                     "value": str(value) if text else value,

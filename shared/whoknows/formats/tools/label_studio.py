@@ -15,6 +15,7 @@ from whoknows.formats.columns import work
 from whoknows.formats.columns.predictions import Predicted, Said
 from whoknows.formats.columns.questions import by_question, claim_columns, question_of
 from whoknows.formats.columns.roles import Roles
+from whoknows.formats.columns.suggestions import guesses, predictions_in
 from whoknows.formats.columns.tables import read_items
 from whoknows.formats.reading import Reading
 from whoknows.formats.source import Cells, InputFile, Row, Sheet
@@ -144,7 +145,7 @@ def _read_tasks(source: InputFile, table: work.Unnested) -> Reading:
 
 def _predicted(roles: Roles) -> Predicted | None:
     """Each `model_version` is a model. Under one name, a task's last prediction is the newest."""
-    if (at := work.predictions_in(roles, _PREDICTIONS)) is None:
+    if (at := predictions_in(roles, _PREDICTIONS)) is None:
         return None
     asked = roles.source.asked
 
@@ -161,7 +162,7 @@ def _predicted(roles: Roles) -> Predicted | None:
             for n, r in results.items()
         }
         version = str(prediction.model_version or "").strip()
-        return work.guesses(roles, version, _values(results), scores, all_classify=asked.one_choice)
+        return guesses(roles, version, _values(results), scores, all_classify=asked.one_choice)
 
     return lambda cells: chain.from_iterable(map(said, reversed(cells[at] or ())))
 

@@ -7,7 +7,7 @@ from typing import Any, Final
 from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
 from whoknows.domain.questions import Question
-from whoknows.formats.columns.work import OWN_MODEL
+from whoknows.formats.columns.suggestions import OWN_MODEL
 from whoknows.formats.reading import ForeignAnswer
 from whoknows.formats.table import ItemRecord, Results, json_list
 from whoknows.formats.tools.label_studio import FIELD_KEYS, VALUES

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from typing import Final
 
 import msgspec
 
@@ -24,6 +25,8 @@ from whoknows.formats.names import key, listed
 from whoknows.formats.reading import SHOWN, Reading
 from whoknows.formats.source import Cells, InputFile, Row, Sheet
 
+_PARTS: Final = (".confidence", ".probabilities", ".error", ".source", ".state")
+
 
 def recognises(source: InputFile, sheet: Sheet) -> bool:
     return bool(_questions(sheet.names))
@@ -34,10 +37,9 @@ def _questions(names: Sequence[str]) -> dict[int, int]:
     if tuple(map(key, names[:5])) == tuple(column.name for column in ONE_CHOICE[:5]):
         return {1: 3}
     places = {name: at for at, name in enumerate(names)}
-    if names[0] != "item" or not {"settled", f"{ITEM}settled"} & places.keys():
-        return {}
-    pairs = ((at, places.get(f"{name}.source")) for name, at in places.items())
-    return {at: beside for at, beside in pairs if at and beside}
+    asked = (name for name in places if name != "item" and f"{name}.state" in places)
+    found = {places[name]: at for name in asked if (at := places.get(f"{name}.source"))}
+    return found if "item" in places else {}
 
 
 def read(source: InputFile, sheet: Sheet) -> Reading:
@@ -45,7 +47,7 @@ def read(source: InputFile, sheet: Sheet) -> Reading:
     exported, sources = unescaped(sheet), _questions(sheet.names)
     roles = Roles(source, exported)
     roles.take_options()
-    roles.settle("id", [0])
+    roles.settle("id", roles.free(["item"]))
     values = _claim_values(roles, sources)
     # In CSV and Excel, none of the classes is a blank.
     several = [at for at in values if (q := roles.questions.get(at)) and q.takes_several]
@@ -100,8 +102,12 @@ def _place_the_rest(roles: Roles, questions: Sequence[str]) -> list[str]:
     def free(columns: Sequence[int]) -> list[int]:
         return [at for at in roles.free() if at in columns]
 
-    (end,) = own("settled") or [4]
-    roles.give("unused", free([*range(end + 1), *own("state", "answers")]))
+    parts = tuple(f"{name}." for name in questions if f"{name}.source" in names)
+    beside = [
+        at for at, name in enumerate(names) if name.startswith(parts) and name.endswith(_PARTS)
+    ]
+    first = [*beside, *(names.index(name) for name in questions)] if parts else range(5)
+    roles.give("unused", free([*first, *own("source", "settled", "state", "answers")]))
     for before in own("answers"):
         for gold in own("gold"):
             roles.give("field", free(range(before + 1, gold)))
