@@ -1,14 +1,13 @@
 """Finding a Redis server, or installing one, and how to run it so that it loses nothing."""
 
+import asyncio
 import os
 import re
 import shutil
 import subprocess
-import sys
 from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
-from tempfile import TemporaryDirectory
 
 from filelock import FileLock
 from platformdirs import user_cache_path
@@ -18,8 +17,6 @@ from whoknows.errors import Unavailable
 
 # More than the largest script appends, so that Redis does not exit again at once.
 ROOM = 4 * MIB
-# It weighs 85 MB and is needed once at most, so it is fetched for that, and is no dependency.
-INSTALLER = "py-rattler~=0.30.0"
 
 
 def find(announce: Callable[[str], None]) -> str:
@@ -33,12 +30,11 @@ def find(announce: Callable[[str], None]) -> str:
         if not _is_recent(installed):
             announce(f"Installing Redis from conda-forge into {prefix}")
             try:
-                _install(prefix)
-            except subprocess.CalledProcessError as error:
-                cause = error.stderr.strip().rpartition("\n")[2]
+                asyncio.run(_install(prefix))
+            except Exception as error:
                 raise Unavailable(
                     f"found no Redis {OLDEST_REDIS} or newer, and could not install one "
-                    f"({cause:.300}); run `brew install redis` or "
+                    f"({str(error).partition(chr(10))[0]}); run `brew install redis` or "
                     "`apt install redis-server`, or set WHOKNOWS_REDIS_URL"
                 ) from None
     return installed
@@ -84,17 +80,9 @@ def _is_recent(server: str) -> bool:
     return version is not None and int(version[1]) >= OLDEST_REDIS
 
 
-def _install(prefix: Path) -> None:
-    with TemporaryDirectory(dir=prefix.parent) as tools:
-        fetch = ["pip", "install", "--no-user", "--only-binary=:all:", "--target", tools, INSTALLER]
-        install = [f"{__package__}.conda_forge", f"redis-server >={OLDEST_REDIS}", str(prefix)]
-        path = os.pathsep.join(filter(None, [tools, os.environ.get("PYTHONPATH")]))
-        for step in (fetch, install):
-            subprocess.run(
-                [sys.executable, "-P", "-m", *step],
-                env=os.environ | {"PYTHONPATH": path},
-                stdin=subprocess.DEVNULL,
-                capture_output=True,
-                text=True,
-                check=True,
-            )
+async def _install(prefix: Path) -> None:
+    from rattler import VirtualPackage, install, solve
+
+    wanted = [f"redis-server >={OLDEST_REDIS}"]
+    records = await solve(["conda-forge"], wanted, virtual_packages=VirtualPackage.detect())
+    await install(records, prefix, show_progress=False)
