@@ -33,6 +33,8 @@ Codebook = dict[int, int]
 
 # With this confidence the learner's label seems safe, and a test that overturns it is news.
 SAFE = 0.9
+# With less than this, it does not settle an item alone.
+LIKELY = 2 / 3
 
 
 class Kind:

@@ -7,10 +7,10 @@ classes together, so a vote's evidence is found by expectation propagation (Mink
 
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
-from functools import cached_property
 from typing import NamedTuple, Self
 
 import numpy as np
+from scipy.optimize import minimize
 
 from whoknows.learning.arrays import Bools, Floats, Ints
 from whoknows.learning.consensus.columns import sum_by
@@ -18,7 +18,7 @@ from whoknows.learning.consensus.regions import Regions
 from whoknows.learning.consensus.votes import Votes
 from whoknows.learning.kinds import loglinear
 from whoknows.learning.kinds.choice.value import RAREST
-from whoknows.learning.kinds.loglinear import Hearing, LogLinearFit
+from whoknows.learning.kinds.loglinear import BLIND, Hearing, LogLinearFit, Prior
 from whoknows.learning.kinds.multi import MultiKind, normalise
 from whoknows.learning.snapshot import Snapshot
 
@@ -30,6 +30,8 @@ SLIPS = 0.12
 WEIGHTS = 1, 2, 5
 # Two classes that exclude each other move twice as far as one is pushed, so steps are halved.
 DAMPING = 0.5
+# The prior has few parameters, which this many items fix well.
+CALIBRATED_ITEMS = 2000
 
 
 def fit(snapshot: Snapshot, previous: LogLinearFit | None, regions: Regions | None) -> LogLinearFit:
@@ -69,20 +71,36 @@ class MultiCrowd:
     shares: Floats
     """Of the items that have each class, as a column."""
 
-    normalise = staticmethod(normalise)
-
-    @cached_property
-    def bases(self) -> tuple[Floats, Floats]:
-        """Each has a part that all classes share, and one for each score."""
-        own = np.eye(len(self.shares) + 2)
-        every, sizes = own[:, :-2].sum(axis=1), own[:, -2:]
-        fixed = np.column_stack([3 * every, 1.5 * own[:, :-2], 3 * sizes])
-        return fixed, np.column_stack([4 * every, 2 * own])
-
     @property
     def right(self) -> float:
         slips = self.shares * self.misses.crowd + (1 - self.shares) * self.extras.crowd
         return float(np.prod(1 - slips))
+
+    def calibrate(self, last: Prior | None, heard: Floats, predicted: Floats) -> Prior:
+        step, (fixed, learned) = 1 + heard.shape[1] // CALIBRATED_ITEMS, _bases(len(self.shares))
+        heard, predicted = heard[:, ::step].copy(), predicted[:, ::step].copy()
+
+        def prior(parameters: Floats) -> Prior:
+            a, b = np.split(parameters[:, None], [fixed.shape[1]])
+            return Prior((fixed @ a).astype("f"), (learned @ b).astype("f"), parameters)
+
+        def loss(parameters: Floats) -> tuple[float, Floats]:
+            scores = prior(parameters)(predicted)
+            (before, expected), (after, found) = normalise(scores), normalise(scores + heard)
+            by_a, by_b = ((expected - found) * by for by in (1, predicted))
+            gradient = np.append(by_a.sum(axis=1) @ fixed, by_b.sum(axis=1) @ learned)
+            misfit = np.sum(before - after, dtype=float)
+            return misfit + parameters @ parameters / 2, gradient + parameters
+
+        bounds = [(None, None)] * fixed.shape[1] + [(0, None)] * learned.shape[1]
+        if last is None or last.parameters is None:
+            return prior(np.zeros(len(bounds)))
+        start = last.parameters
+        found = minimize(loss, start, jac=True, bounds=bounds, options={"maxfun": 15, "ftol": 1e-5})
+        return prior(found.x)
+
+    def concluded(self, heard: Floats, base: Floats) -> Floats:
+        return heard
 
     def targets(self, scores: Floats) -> Floats:
         return normalise(scores)[1]
@@ -95,20 +113,16 @@ class MultiCrowd:
         return _evidence(ticks, self.misses.crowd, self.extras.crowd)[0] / 2
 
     def hear(self, hearing: Hearing) -> tuple[Self, Floats, Floats]:
-        votes, others, evidence, informed, base = hearing
+        votes, others, evidence, informed, base, habit = hearing
         ticks, n_channels = self.kind.sets.T.take(votes.label, axis=1), self.misses.own.shape[1]
         misses, extras = (r.own.take(votes.channel, axis=1) for r in (self.misses, self.extras))
         said, if_none = _evidence(ticks, misses, np.minimum(extras, 0.9 - misses))
         (before, without), (after, if_informed) = normalise(others), normalise(others + said)
         anywhere, shares = normalise(base)
 
-        # By chance, a vote is what its labeler would say of another item, or is ticked blindly.
-        count = ticks.sum(axis=0, dtype=np.float32)
-        ticked, given = (np.bincount(votes.channel, w)[votes.channel] for w in (count, None))
-        habit = ((ticked + 1) / (given * len(ticks) + self.kind.n_classes)).astype("f")
-        blind = count * np.log(habit) + (len(ticks) - count) * np.log1p(-habit) - if_none
-        chance = np.logaddexp(normalise(base + said)[0] - anywhere, blind) - np.float32(np.log(2))
-        ratio = np.exp((after - before - chance).clip(-15, 15))
+        blind = float(np.log(BLIND) - len(ticks) * np.log(2)) - if_none
+        chance = np.maximum(normalise(base + said)[0] - anywhere, blind)
+        ratio = np.exp((after - before - chance - habit).clip(-15, 15))
         proved = informed * ratio / (informed * ratio + 1 - informed)
 
         matched = without + proved * (if_informed - without)
@@ -157,6 +171,17 @@ class MultiCrowd:
     def _next(self, reliability: float) -> tuple[Floats, Floats]:
         misses = reliability * self.misses.crowd + (1 - reliability) * (1 - self.shares)
         return misses, reliability * self.extras.crowd + (1 - reliability) * self.shares
+
+
+def _bases(n_classes: int) -> tuple[Floats, Floats]:
+    """Of a and of b, scaled so that their parameters are about standard normal.
+
+    Each has a part that all classes share, and one for each score.
+    """
+    own = np.eye(n_classes + 2)
+    every, sizes = own[:, :-2].sum(axis=1), own[:, -2:]
+    fixed = np.column_stack([3 * every, 1.5 * own[:, :-2], 3 * sizes])
+    return fixed, np.column_stack([4 * every, 2 * own])
 
 
 def _evidence(ticks: Bools, misses: Floats, extras: Floats) -> tuple[Floats, Floats]:

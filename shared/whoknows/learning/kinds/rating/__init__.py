@@ -1,10 +1,10 @@
 """A whole number on a scale. A label counts from the scale's low end.
 
-The truth is any number that rounds to a point of the scale. An item's scores are the log weights
-of a fine grid of such numbers, and its value is their mean.
+The truth is any number, and what is believed of it is a bell. An item has two scores, which add up
+over its sources: the bell's mean times its precision, and its precision.
 """
 
-from math import ceil, floor
+from math import floor
 from typing import Self
 
 import numpy as np
@@ -14,8 +14,6 @@ from whoknows.domain.questions.base import Records
 from whoknows.learning.arrays import NONE, Bools, Floats, Ints
 from whoknows.learning.kinds.base import Codebook, Kind, Values
 
-# The grid takes four steps to cross the tolerance, and no more than this many in all.
-MOST_STEPS = 128
 # A longer scale is cut into this many coarse classes.
 BANDS = 7
 VALUE = np.dtype([("value", "f4"), ("error", "f4")])
@@ -25,9 +23,6 @@ class RatingKind(Kind):
     def __init__(self, low: int, high: int, tolerance: float) -> None:
         self.low, self.span, self.tolerance = low, high - low, tolerance
         self.classes, self.n_classes = [], min(self.span + 1, BANDS)
-        steps = min(max(ceil(4 * (self.span + 1) / tolerance), 16), MOST_STEPS)
-        self.grid = np.linspace(-0.5, self.span + 0.5, steps + 1, dtype=np.float32)[:, None]
-        self.step = (self.span + 1) / steps
         self.reach = floor(tolerance) + 0.5
         """A whole number is right, by a judge's rating, if the truth lies within this of it."""
 
@@ -55,20 +50,16 @@ class RatingKind(Kind):
         return at, np.rint(values["value"][at]).astype(int)
 
     def read(self, scores: Floats) -> tuple[Values, Floats]:
-        chances, values = normalise(scores)[1], np.empty(scores.shape[1], VALUE)
-        values["value"] = value = (self.grid[:, 0] @ chances).clip(0, self.span)
-        values["error"] = np.sqrt(((self.grid.clip(0, self.span) - value) ** 2 * chances).sum(0))
-        apart = np.abs(self.grid.clip(0, self.span) - np.rint(value))
-        return values, (chances * ((self.reach - apart) / self.step + 0.5).clip(0, 1)).sum(axis=0)
+        """A truth beyond an end of the scale counts as that end."""
+        from scipy.special import ndtr
+
+        mean, error = scores[0] / scores[1], scores[1] ** -0.5
+        values = np.empty(len(mean), VALUE)
+        values["value"], values["error"] = mean.clip(0, self.span), error
+        low, high = (np.rint(values["value"]) + side * self.reach for side in (-1, 1))
+        too_low, too_high = ndtr((low - mean) / error), ndtr((mean - high) / error)
+        return values, 1 - too_low * (low > 0) - too_high * (high < self.span)
 
     def store(self, values: Values, records: Records) -> None:
         records["value"] = np.nan_to_num(values["value"]) + self.low
         records["error"] = values["error"]
-
-
-def normalise(scores: Floats) -> tuple[Floats, Floats]:
-    """Each column's log partition function, and the chance of each point of the grid."""
-    top = scores.max(axis=0)
-    weights = np.exp(np.maximum(scores - top, -30))
-    total = weights.sum(axis=0)
-    return top + np.log(total), weights / total

@@ -1,8 +1,6 @@
 """How labelers err on a rating: each has a bias, a scale and a noise of its own.
 
-An informed vote on an item whose truth is y is the point of the scale that is nearest to
-
-    centre  +  bias  +  scale · (y − centre)  +  noise · ε,        ε logistic
+    informed vote  =  centre  +  bias  +  scale · (truth − centre  +  noise · ε),      ε normal
 
 The crowd as a whole has no bias and a scale of 1, unless known labels show otherwise. How far its
 labelers differ is learned too, so that a short record says little.
@@ -10,37 +8,43 @@ labelers differ is learned too, so that a short record says little.
 
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
-from functools import cached_property
 from typing import Self
 
 import numpy as np
-from scipy.special import erf, erfinv
+from scipy.special import erf
 
 from whoknows.learning.arrays import NONE, Floats, Ints
-from whoknows.learning.consensus.columns import dot, draw, sum_by
+from whoknows.learning.consensus.columns import sum_by
 from whoknows.learning.consensus.regions import Regions
 from whoknows.learning.consensus.votes import Votes
 from whoknows.learning.kinds import loglinear
-from whoknows.learning.kinds.loglinear import Hearing, LogLinearFit
-from whoknows.learning.kinds.rating import RatingKind, normalise
+from whoknows.learning.kinds.loglinear import BLIND, Hearing, LogLinearFit, Prior
+from whoknows.learning.kinds.rating import RatingKind
+from whoknows.learning.kinds.rating.spacing import respace
 from whoknows.learning.snapshot import Snapshot
 
-# A logistic noise of width 1 has this standard deviation.
-LOGISTIC = 1.814
-# The traits are the bias, as a share of the scale, and the logs of the scale and of the noise's
-# width, as such a share. What is expected of a crowd, how far it may differ, and its labelers.
-USUAL = np.array([[0, 0, np.log(0.12 / LOGISTIC)]], np.float32).T
+# The traits are the bias, the log of the scale and the log of the noise. Lengths are shares of the
+# whole scale. What is expected of a crowd, how far a crowd may differ, and how far its labelers.
+USUAL = np.array([[0, 0, np.log(0.12)]], np.float32).T
 CROWDS = np.array([[0.05, 0.15, 0.6]], np.float32).T
-LABELERS = np.array([[0.07, 0.2, 0.4]], np.float32).T
+LABELERS = np.array([[0.06, 0.2, 0.3]], np.float32).T
+# Before any vote, the truth is taken to spread this far about the middle of the scale.
+SPREAD = 0.25
 # Labelers move toward each other at once, so a whole step would overshoot.
 DAMPING = 0.6
+# In points of the scale, a standard deviation that leaves no doubt which point is meant.
+EXACT = 0.15
+# With this many votes on known items, half of the bias that the whole crowd shows is believed.
+ANCHORS = 20
+# A labeler may use half or twice as much of the scale as the crowd. With less, it is not informed.
+WIDEST = 0.7
 
 
 def fit(snapshot: Snapshot, previous: LogLinearFit | None, regions: Regions | None) -> LogLinearFit:
     kind = snapshot.kind
     assert isinstance(kind, RatingKind)
-    own = USUAL.repeat(2 * snapshot.n_labelers, axis=1)
-    crowd = RatingCrowd(kind, own, LABELERS**2 + 0 * own, LABELERS**2, kind.span / 2, 0.14)
+    own, noise = USUAL.repeat(2 * snapshot.n_labelers, axis=1), float(np.exp(USUAL[2, 0]))
+    crowd = RatingCrowd(kind, own, LABELERS**2 + 0 * own, LABELERS**2, noise * (kind.span + 1))
     return loglinear.fit(snapshot, crowd, previous, regions)
 
 
@@ -53,92 +57,77 @@ class RatingCrowd:
     """The variance of each."""
     variety: Floats
     """Each trait's variance among the channels."""
-    centre: float
     noise: float
-    """The standard deviation of a typical informed vote, as a share of the scale."""
-
-    normalise = staticmethod(normalise)
-
-    @cached_property
-    def bases(self) -> tuple[Floats, Floats]:
-        """A bell that the learner moves, which may lean, and have a heap at either end."""
-        z = np.linspace(-1, 1, len(self.kind.grid))
-        heaps = [3 * np.exp(-len(z) / 4 * np.abs(z - end)) for end in (-1, 1)]
-        return np.column_stack([8 * z, 8 * z**2, 2 * z**3, 2 * z**4, *heaps]), 8 * z[:, None]
+    """Of a typical informed vote, in points."""
+    informed: float = 0.5
+    """The chance that a typical vote is, by which its precision was discounted."""
 
     @property
     def right(self) -> float:
-        return float(self._within(self._deviation))
+        return float(self._within(self.noise))
+
+    def calibrate(self, last: Prior | None, heard: Floats, predicted: Floats) -> Prior:
+        """A line through what was heard, against the learner's prediction, and the spread left."""
+        expected = (SPREAD * self._length) ** 2
+        said, variance = _moments(heard.astype(float) + 1e-9)
+        variance *= self.informed
+        design = np.stack(np.broadcast_arrays(1, predicted[0], said)[:2])
+        # The line is expected to be flat, through the middle, give or take the spread.
+        flat, spread = np.array([self.kind.span / 2, 0]), 1 / last.fixed[1, 0] if last else expected
+        for _ in range(4):
+            weight = 1 / (spread + variance)
+            normal = (design * weight) @ design.T + np.eye(2) / expected
+            pull = design @ (weight * said) + flat / expected
+            # Less one standard error, as the learner's penalty was chosen on the same items.
+            inverse = np.linalg.inv(normal)
+            slope = max(inverse[1] @ pull - inverse[1, 1] ** 0.5, 0)
+            line = np.array([(pull[0] - slope * normal[0, 1]) / normal[0, 0], slope])
+            excess, share = (said - line @ design) ** 2 - variance, (spread * weight) ** 2
+            spread = max((share @ excess + 2 * expected) / (share.sum() + 2), spread / 2)
+        return Prior(_scores(line[:1], 1 / spread), np.array([[slope / spread], [0]], "f"))
 
     def targets(self, scores: Floats) -> Floats:
-        return self.kind.grid.T @ normalise(scores)[1] / self._length
+        shares: Floats = scores[:1] / scores[1] / self._length
+        return shares
 
     def certain(self, labels: Ints) -> Floats:
-        deviation = max(self.kind.step / 2, 0.25)
-        scores: Floats = -(((self.kind.grid - labels.astype("f")) / deviation) ** 2 / 2).clip(
-            max=60
-        )
-        return scores
+        return _scores(labels, 1 / (EXACT**2 + (self._length / 200) ** 2))
 
     def first_evidence(self, votes: Votes) -> Floats:
-        """An informed vote or another, at four to one."""
-        width = self._deviation / LOGISTIC
-        above, below, inside = self._edges(votes.label, self.kind.grid, np.array(width, "f"))
-        return np.log(4 * above * below * inside + 1 / self._length)
+        return _scores(votes.label, 0.5 / self.noise**2)
 
     def hear(self, hearing: Hearing) -> tuple[Self, Floats, Floats]:
-        votes, others, _, informed, base = hearing
-        kind, length, label = self.kind, self._length, votes.label.astype(np.float32)
-        bias, scale, width = self.own.take(votes.channel, axis=1)
-        scale, offsets = np.exp(scale), kind.grid - self.centre
+        votes, others, _, informed, base, habit = hearing
+        (mean, variance), (centre, spread), length = _moments(others), _moments(base), self._length
+        bias, scale, noise = self.own.take(votes.channel, axis=1)
+        scale, noise = np.exp(scale), (np.exp(noise) * length) ** 2 + EXACT**2
+        meant = (respace(votes.label, mean, informed) - centre - bias * length) / scale
         # The doubt about a labeler's bias blurs its votes as noise does.
-        blur = self.doubt[0, votes.channel] / LOGISTIC**2
-        width = np.maximum(length * np.sqrt(np.exp(2 * width) + blur), np.float32(kind.step / 3))
-        meant = self.centre + bias * length + scale * offsets
-        above, below, inside = self._edges(label, meant, width)
-        likelihood, without, anywhere = (
-            above * below * inside,
-            *(normalise(t)[1] for t in (others, base)),
-        )
+        blurred = noise + self.doubt[0, votes.channel] * length**2
+        miss, total = meant + centre - mean, variance + blurred
 
-        # By chance, a vote is what its labeler would say of another item, or is any number.
-        chance = (anywhere[:, 0] @ likelihood + 1 / length) / 2
-        foretold = dot(without, likelihood) + 1e-20
-        ratio = foretold / chance
-        evidence = np.log(informed * likelihood + (1 - informed) * chance)
-        weight = informed * ratio / (informed * ratio + 1 - informed) * votes.weight
+        chance = np.maximum(_log_bell(meant, spread + blurred), np.log(BLIND / length * scale))
+        ratio = np.exp((_log_bell(miss, total) - chance - habit).clip(-15, 15))
 
         # One step of Fisher's scoring on each trait.
-        truth = without * likelihood / foretold
-        pull = truth * (above - below) / width
-        spare = (2 - dot(truth, above + below)) / 2 + (1 - inside) / inside
-        gradient = (
-            length * pull.sum(0),
-            scale * (offsets[:, 0] @ pull),
-            dot(pull, label - meant) - spare / width,
-        )
-        mean = offsets[:, 0] @ without
-        precision = 1 / (
-            3 * width**2 + scale**2 * (offsets[:, 0] ** 2 @ without - mean**2) + 1 / 12
-        )
-        information = (
-            length**2 * precision,
-            (scale * mean) ** 2 * precision,
-            13 * (width**2 * precision) ** 2,
-        )
+        own, surprise, weight = noise / total, miss**2 / total - 1, informed * votes.weight
+        gradient = length * miss / total / scale, miss * meant / total - 1, own * surprise
+        information = (length / scale) ** 2 / total, (mean - centre) ** 2 / total + 2, 2 * own**2
+        # Where misses have heavier tails than a bell, they show less of a labeler's spread.
+        tails = max((weight @ surprise**2 + 20) / (weight.sum() + 10) / 2, 1)
+        # A lone vote cannot tell noise from the spread of the truth.
+        foreknown = (1 - variance / spread).clip(0)
+        counts = np.array([weight, weight / tails, weight / tails * foreknown])
         sums = (
-            sum_by(votes.channel, np.array(t) * weight, self.own.shape[1])
-            for t in (gradient, information)
+            sum_by(votes.channel, counts * t, self.own.shape[1]) for t in (gradient, information)
         )
-        anchored = weight[votes.known[votes.slot] != NONE].sum()
+        anchors = weight[votes.known[votes.slot] != NONE].sum()
         taught = replace(
-            self._taught(anchored / (anchored + 20), *sums),
-            centre=float(kind.grid[:, 0] @ anywhere[:, 0]),
-            noise=float(
-                (weight @ (width / scale) * LOGISTIC / length + self.noise) / (weight.sum() + 1)
-            ),
+            self._taught(anchors / (anchors + ANCHORS), *sums),
+            noise=float((weight.sum() + 1) / (weight @ (1 / blurred) + self.noise**-2)) ** 0.5,
+            informed=float((informed @ informed + 0.5) / (informed.sum() + 1)),
         )
-        return taught, ratio - 1, evidence
+        return taught, ratio - 1, _scores(meant + centre, informed / blurred)
 
     def _taught(self, anchored: float, gradient: Floats, information: Floats) -> Self:
         """Each trait is drawn toward the crowd's. `anchored` is how far known labels fix those."""
@@ -148,52 +137,48 @@ class RatingCrowd:
         apart = self.variety * kept * (found - usual * information)
         usual[:2] *= anchored
         own = self.own + DAMPING * (usual + apart - self.own).clip(-1, 1)
-        own[1] = own[1].clip(-0.7, 0.7)
+        own[1] = own[1].clip(-WIDEST, WIDEST)
         # What is expected counts as three labelers.
-        variety = ((apart**2).sum(1, keepdims=True) + 3 * LABELERS**2) / (
-            (1 - kept).sum(1, keepdims=True) + 3
-        )
+        squares, seen = (t.sum(axis=1, keepdims=True) for t in (apart**2, 1 - kept))
+        variety = (squares + 3 * LABELERS**2) / (seen + 3)
         return replace(self, own=own, doubt=self.variety * kept, variety=variety)
 
+    def concluded(self, heard: Floats, base: Floats) -> Floats:
+        """Real ratings heap at the ends, so a pull to the middle fades as the votes take over."""
+        added: Floats = heard - base * heard[1] / (heard[1] + base[1])
+        return added
+
     def worth(self, scores: Floats, reliability: float) -> tuple[Floats, Floats]:
-        """As for a bell that is as narrow as the confidence, or else the error, makes it seem."""
-        values, confidence = self.kind.read(scores)
-        seeming = self.kind.reach / (np.sqrt(2) * erfinv(confidence.clip(1e-6, 1 - 1e-6)))
-        now = np.minimum(seeming, values["error"]) + 1e-6
-        after = (now**-2 + reliability / (self._deviation**2 + self._rounding)) ** -0.5
-        return self._within(after) - self._within(now), 1 - confidence
+        """By how far the bell narrows, wherever it lies: at a border, no answer would settle it."""
+        now, then = (scores[1] + more * reliability / self.noise**2 for more in (0, 1))
+        return self._within(then**-0.5) - self._within(now**-0.5), 1 - self._within(now**-0.5)
 
     def after(self, scores: Floats, reliability: float, rng: np.random.Generator) -> Floats:
-        grid, deviation = self.kind.grid, self._deviation / np.sqrt(reliability)
-        said = grid[draw(normalise(scores)[1], rng), 0] + rng.normal(0, deviation, scores.shape[1])
-        after: Floats = scores - ((grid - said) / deviation) ** 2 / 2
-        return after
+        (mean, variance), precision = _moments(scores), reliability / self.noise**2
+        return scores + _scores(rng.normal(mean, np.sqrt(variance + 1 / precision)), precision)
 
     def traits(self) -> Mapping[str, Floats]:
         """The bias and the noise's standard deviation are in points of the scale."""
-        bias, scale, width = self.own
-        noise = np.exp(width) * LOGISTIC * self._length
-        return {"bias": bias * self._length, "scale": np.exp(scale), "noise": noise}
-
-    _rounding = 0.0
+        bias, scale, noise = self.own
+        in_points = np.exp(scale + noise) * self._length
+        return {"bias": bias * self._length, "scale": np.exp(scale), "noise": in_points}
 
     @property
     def _length(self) -> int:
         return self.kind.span + 1
 
-    @property
-    def _deviation(self) -> float:
-        return self.noise * self._length
-
     def _within(self, deviation: Floats | float) -> Floats:
-        within: Floats = erf(self.kind.reach / (np.sqrt(2) * deviation))
-        return within
+        return np.asarray(erf(self.kind.reach / (2**0.5 * deviation)))
 
-    def _edges(self, label: Floats | Ints, meant: Floats, width: Floats) -> tuple[Floats, ...]:
-        """Three factors of P(label | meant): of its upper edge, its lower one, and their gap."""
-        odds, half = (
-            np.exp(((meant - label.astype("f")) / width).clip(-30, 30)),
-            np.exp(-0.5 / width),
-        )
-        upper, lower = half * (label < self.kind.span), half * (label > 0)
-        return 1 / (1 + odds * upper), 1 / (1 + lower / odds), 1 - upper * lower
+
+def _scores(mean: Floats | Ints, precision: Floats | float) -> Floats:
+    return np.array(np.broadcast_arrays(mean * precision, precision), np.float32)
+
+
+def _moments(scores: Floats) -> tuple[Floats, Floats]:
+    return scores[0] / scores[1], 1 / scores[1]
+
+
+def _log_bell(distance: Floats, variance: Floats) -> Floats:
+    density: Floats = -(distance**2 / variance + np.log(2 * np.pi * variance)) / 2
+    return density

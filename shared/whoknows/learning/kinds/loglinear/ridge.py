@@ -42,10 +42,12 @@ class Ridge:
         targets = targets.T - targets @ weight / weight.sum()
         targets /= np.sqrt(weight @ targets**2 / weight.sum()) + 0.01
         pull, reach = rows.T @ (targets * weight[:, None]), rows**2 * weight[:, None]
+        share = weight / (weight.sum() + 1e-3)
 
         def solve(penalty: float) -> tuple[Floats, Floats]:
             inverse = 1 / (self._spread + np.float32(penalty))
-            solved, own = pull * inverse[:, None], (reach @ inverse)[:, None]
+            # An item also moves the centre. Unless that is undone, the others give its target away.
+            solved, own = pull * inverse[:, None], (reach @ inverse + share)[:, None]
             return solved, (rows @ solved - own * targets) / (1 - own)
 
         tried = map(solve, PENALTIES * (self._spread.sum() / weight.sum() + 1e-3))

@@ -1,0 +1,150 @@
+"""Fitting the model. Tables have a row for each score."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from whoknows.learning.arrays import NONE, Bools, Floats, Ints, blocks
+from whoknows.learning.classifier.logistic import Logistic
+from whoknows.learning.consensus import reliability
+from whoknows.learning.consensus.columns import sum_by
+from whoknows.learning.consensus.inference import design_effect, fitted_items
+from whoknows.learning.consensus.neighbours import Neighbours, find_neighbours
+from whoknows.learning.consensus.regions import Regions, fit_regions
+from whoknows.learning.consensus.reliability import Reliability
+from whoknows.learning.consensus.votes import Votes, gather_votes
+from whoknows.learning.kinds.loglinear.crowd import Crowd, Hearing, Prior
+from whoknows.learning.kinds.loglinear.fitted import LogLinearFit
+from whoknows.learning.kinds.loglinear.ridge import Regression, Ridge
+from whoknows.learning.snapshot import Snapshot
+
+# The fit is calibrated this often without the learner, and as often after each of its lessons.
+CALIBRATIONS, LESSONS = 3, 2
+
+
+@dataclass(frozen=True)
+class _State:
+    votes: Votes
+    crowd: Crowd
+    reliability: Reliability
+    evidence: Floats
+    base: Prior
+    prior: Prior
+    predicted: Floats
+    """f, with a column for each item."""
+
+    def heard(self, known: bool = True, counted: Bools | float = 1) -> Floats:
+        """For each item, the evidence of its votes, or else that of its known label."""
+        votes = self.votes
+        heard = sum_by(votes.slot, self.evidence * counted, len(votes.items))
+        if known:
+            heard[:, votes.known != NONE] = self.crowd.certain(votes.known[votes.known != NONE])
+        return heard
+
+    def step(self, known: bool = True) -> "_State":
+        """Without the `known` labels it only works the evidence out again, and learns nothing."""
+        votes = self.votes
+        others = (self.prior(self.predicted) + self.heard(known)).take(votes.slot, axis=1)
+        others -= self.evidence * ((votes.known[votes.slot] == NONE) | (not known))
+        habit = _habit(votes.channel, self.crowd.kind.coarse(votes.label))
+        crowd, lift, evidence = self.crowd.hear(
+            Hearing(votes, others, self.evidence, self.reliability.informed, self.base.fixed, habit)
+        )
+        if not known:
+            return replace(self, evidence=evidence)
+        weighed, _ = reliability.update(self.reliability, votes, lift)
+        return replace(self, crowd=crowd, reliability=weighed, evidence=evidence)
+
+    def calibrated(self) -> "_State":
+        heard, predicted = self.heard(), self.predicted
+        base = prior = self.crowd.calibrate(self.base, heard, np.zeros((1, 1), np.float32))
+        if predicted.any():
+            prior = self.crowd.calibrate(self.prior, heard, predicted)
+        return replace(self, base=base, prior=prior)
+
+    def converge(self) -> "_State":
+        """The calibration moves slowly, and costs as much as several steps."""
+        state = self
+        for _ in range(CALIBRATIONS):
+            state = state.calibrated().step().step()
+        return state
+
+
+def _habit(channel: Ints, coarse: Ints) -> Floats:
+    """The log of how much likelier a vote is than in the crowd, if it is nearly always the same.
+
+    Such a labeler would otherwise pass for the most precise of a noisy crowd.
+    """
+    usual = (np.bincount(coarse) / len(coarse))[coarse]
+    cell = channel * (coarse.max(initial=0) + 1) + coarse
+    own = (np.bincount(cell)[cell] - 1 + 2 * usual) / (np.bincount(channel)[channel] + 1)
+    # The power spares one who only leans one way.
+    habit: Floats = np.log(np.maximum(own**8 / usual, 1), dtype=np.float32)
+    return habit
+
+
+def fit(
+    snapshot: Snapshot, crowd: Crowd, previous: LogLinearFit | None, regions: Regions | None
+) -> LogLinearFit:
+    """`crowd` is what is expected of any."""
+    regions = regions or fit_regions(snapshot, previous.regions if previous else None)
+    votes = gather_votes(snapshot, regions)
+    some, features = votes.on(fitted_items(snapshot, votes)), snapshot.features
+    weighed, evidence = reliability.start(snapshot, some), crowd.first_evidence(some)
+    nothing = np.zeros((1, len(some.items)), np.float32)
+    even = crowd.calibrate(None, evidence[:, :0], nothing[:, :0])
+    state = _State(some, crowd, weighed, evidence, even, even, nothing)
+    neighbours, learner = None, Logistic(np.zeros((features.shape[1], 1), "f"), np.zeros(1, "f"))
+    if len(some.items):
+        state = state.converge()
+        if features.size:
+            neighbours = find_neighbours(snapshot, previous.neighbours if previous else None)
+            state, learner = _consult_learner(state, neighbours)
+
+    if len(some.items) < len(votes.items):
+        predicted = np.hstack(
+            [learner.scores(features[votes.items[at]]) for at in blocks(len(votes.items))]
+        )
+        predicted[:, np.searchsorted(votes.items, some.items)] = state.predicted
+        weighed = reliability.start(snapshot, votes, state.reliability)
+        evidence = crowd.first_evidence(votes)
+        state = _State(votes, state.crowd, weighed, evidence, state.base, state.prior, predicted)
+        state = state.step(known=False).step(known=False).step()
+    if (votes.known[votes.slot] != NONE).any():
+        state = state.step(known=False).step(known=False).step(known=False)
+
+    prior, weighed = state.prior, state.reliability
+    model = Logistic(learner.weights * prior.slope.T, prior(learner.bias[:, None])[:, 0])
+    effect = design_effect(np.bincount(votes.slot, weighed.informed, len(votes.items)))
+    effect = effect.astype("f")
+    telling, next_reliability = reliability.of_next_answer(snapshot, votes, weighed)
+    return LogLinearFit(
+        votes=votes,
+        reliability=weighed,
+        regions=regions,
+        model=model if neighbours else None,
+        trained_on=len(some.items) if neighbours else 0,
+        right=state.crowd.right,
+        telling=telling,
+        crowd=state.crowd,
+        next_reliability=next_reliability,
+        neighbours=neighbours,
+        base=state.base.fixed,
+        prior=prior(state.predicted),
+        heard=state.crowd.concluded(state.heard(known=False) / effect, state.base.fixed),
+        evidence=state.evidence / effect[votes.slot],
+    )
+
+
+def _consult_learner(state: _State, neighbours: Neighbours) -> tuple[_State, Logistic]:
+    """Votes on trial teach it nothing, or it would be their second witness."""
+    votes = state.votes
+    taught = votes.any_of(state.reliability.informed * ~votes.on_trial)
+    ridge = Ridge(neighbours.rows(votes.items), np.where(votes.known != NONE, 1, taught + 1e-4))
+    for _ in range(LESSONS):
+        # Targets that held the prior would carry an item's own votes back to it.
+        heard = state.heard(counted=~votes.on_trial)
+        regression: Regression = ridge.fit(state.crowd.targets(state.base.fixed + heard))
+        state = replace(state, predicted=regression.held_out).converge()
+    weights = regression.weights if neighbours.map is None else neighbours.map @ regression.weights
+    return state, Logistic(weights, regression.bias)

@@ -1,0 +1,112 @@
+"""What is particular to a multi and to a rating."""
+
+from itertools import product
+
+import numpy as np
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from msgspec.structs import replace
+from tests.learning.kinds.worlds import CLASSES, FEATURES, N, Project, world
+
+from whoknows.domain.classes import Class
+from whoknows.domain.questions import Questions
+from whoknows.learning.kinds import records
+from whoknows.learning.kinds.loglinear.ridge import Ridge
+from whoknows.learning.kinds.multi import MultiKind
+from whoknows.learning.kinds.rating.spacing import respace
+
+
+def traits(project):
+    (snapshot,) = project.snapshots()
+    return snapshot.kind.fit(snapshot).traits()
+
+
+@settings(derandomize=True)
+@given(st.lists(st.floats(-6, 6), min_size=3, max_size=7))
+def test_a_multi_is_read_as_if_every_set_were_weighed(scores):
+    *odds, if_none, if_one = scores
+    sets = np.array(list(product([False, True], repeat=len(odds))))
+    chances = np.exp(sets @ odds + if_none * (sets.sum(1) == 0) + if_one * (sets.sum(1) == 1))
+    chances /= chances.sum()
+    kind = MultiKind([*range(len(odds))], sets)
+    (value,), (confidence,) = kind.read(np.array(scores)[:, None])
+    assert confidence == pytest.approx(chances.max(), abs=1e-4)
+    assert chances[(sets == value["ticked"]).all(axis=1)] == pytest.approx([chances.max()])
+    assert value["probability"] == pytest.approx(chances @ sets, abs=1e-4)
+
+
+def test_labelers_who_tick_too_little_or_too_much_are_known_as_such():
+    made, rng = world("multi"), np.random.default_rng(2)
+    some = (rng.random((2, N, 4)) < 0.3) @ (1 << np.arange(4))
+    made.said[1], made.said[2] = made.truth & ~some[0], made.truth | some[1]
+    found = traits(Project(made).answer([1, 2, 3, 4]))
+    assert found["misses"][1] == pytest.approx(0.3, abs=0.08)
+    assert found["misses"][2] < 0.05
+    assert found["extras"][2] > 10 * found["extras"][1]
+
+
+def test_the_usual_number_of_ticks_is_learned():
+    made = world("multi")
+    made.said[1:] = 1 << np.random.default_rng(2).integers(4, size=N)
+    made.said[1:3, 0] = 0b0001, 0b0010
+    values = Project(made).answer([1, 2], range(N - 20)).plan().labels.values
+    assert (values["ticked"].sum(axis=1) == 1).all()
+
+
+def test_merged_classes_of_a_multi_count_as_one():
+    made = world("multi")
+    made.said[1:] = made.truth
+    project = Project(made).answer([1, 2])
+    merged = replace(made.question, entries=[Class("a", merged_into=3), *CLASSES[1:]])
+    project.history.questions = Questions([merged])
+    stored = records(merged, project.history.kind(0), project.plan().labels)
+    assert merged.summarise(stored)["value"] == [*map(merged.show, made.truth.tolist())]
+
+
+def test_each_raters_bias_is_found_and_taken_off():
+    made = world("rating")
+    made.said[1:3] = (made.said[1:3] + np.array([[3], [-3]])).clip(0, 20)
+    project = Project(made).answer([3]).answer([1], range(N // 2)).answer([2], range(N // 2, N))
+    assert traits(project)["bias"][1:4] == pytest.approx([3, -3, 0], abs=0.7)
+    missed = project.plan().labels.values["value"] - made.truth
+    assert abs(missed[: N // 2].mean()) < 0.4
+    assert abs(missed[N // 2 :].mean()) < 0.4
+
+
+def test_known_ratings_show_a_bias_that_the_whole_crowd_shares():
+    made = world("rating")
+    made.said[:] = (made.said + 3).clip(0, 20)
+    project = Project(made).answer([1, 2, 3])
+    for item in range(40):
+        project.history.give(item, [made.truth[item].item()])
+    assert abs((project.plan().labels.values["value"] - made.truth)[40:].mean()) < 1
+
+
+@pytest.mark.parametrize("labelers", [[1, 2], [1, 2, 3, 4]])
+def test_a_ratings_error_holds_as_often_as_it_says(labelers):
+    made = world("rating")
+    values = Project(made).answer(labelers).plan().labels.values
+    assert 0.65 < np.mean(np.abs(values["value"] - made.truth) < values["error"]) < 0.85
+
+
+def test_a_scale_is_respaced_only_where_the_other_votes_show_it_to_be_uneven():
+    label, weight = np.repeat([0, 10, 20, 100], [60, 15, 15, 10]), np.ones(100)
+    assert respace(label, label * 0.8, weight) == pytest.approx(label, abs=1e-3)
+    moved = respace(label, np.sqrt(label), weight)
+    assert moved[60] - moved[0] > 20
+    assert (moved.mean(), moved.std()) == pytest.approx((label.mean(), label.std()), abs=1e-3)
+
+
+@pytest.mark.parametrize("n", [5, 30])
+def test_a_held_out_prediction_does_not_depend_on_its_own_target(n, monkeypatch):
+    monkeypatch.setattr("whoknows.learning.kinds.loglinear.ridge.PENALTIES", np.array([0.1]))
+    ridge, targets = Ridge(FEATURES[:n], np.linspace(0.3, 1, n)), FEATURES[None, :n, 0] * 100
+
+    def held_out(targets):
+        weight = np.linspace(0.3, 1, n)
+        mean = np.average(targets[0], weights=weight)
+        spread = np.average((targets[0] - mean) ** 2, weights=weight) ** 0.5
+        return mean + spread * ridge.fit(targets).held_out[0, 0]
+
+    assert held_out(targets + 50 * (np.arange(n) == 0)) == pytest.approx(held_out(targets), abs=0.2)
