@@ -1,10 +1,11 @@
 """Questions of every kind in review and in the dashboard."""
 
 import re
+from functools import partial
 
 import pytest
 from playwright.sync_api import expect
-from tests.support import eventually
+from tests.support import eventually, truth
 from tests.web.support import (
     EVERY_KIND,
     MARKUP,
@@ -13,6 +14,7 @@ from tests.web.support import (
     assert_usable,
     choose_file,
     click,
+    come_back,
     dashboard_link,
     go,
     heading,
@@ -154,3 +156,41 @@ def test_a_project_of_texts_shows_no_accuracy(quiet, make_project, hire, visit):
     expect(page.get_by_role("button", name="labeler", exact=True)).to_be_visible()
     go(page, "Items")
     expect(page.locator(".item-id")).to_have_count(2)
+
+
+def test_figures_and_the_map_are_of_the_chosen_question(quiet, make_project, visit):
+    project = make_project(90, questions=EVERY_KIND)
+    rows = [
+        f"i{n},{name},{truth(f'i{n}')},{('calm', 'glad|sad')[n % 2]},{min(1 + n % 5 + bias, 5)}"
+        for n in range(90)
+        for name, bias in (("ann", 0), ("bob", 0), ("cy", 0), ("kind", 1))
+    ]
+    content = "\n".join(["item,labeler,topic,moods,stars", *rows])
+    quiet.request("POST", f"/v1/projects/{project.id}/imports?filename=a.csv", content=content)
+    status = quiet.learn(project)
+    page = visit(dashboard_link(project, quiet))
+    for question in status.questions[:3]:
+        cells = page.get_by_role("row", name=question.name).get_by_role("cell")
+        expect(cells.nth(2)).to_have_text(str(question.settled))
+    page.get_by_label("Question", exact=True).select_option("stars")
+    bars = page.locator(".card").filter(has=heading(page, "Balance of stars")).locator(".number")
+    counts = status.questions[2].class_counts
+    expect(bars).to_have_text([str(counts.get(str(n), 0)) for n in range(1, 6)])
+
+    def made(task):
+        read = partial(getattr(project, task), question="stars", wait=0)
+        eventually(lambda: not read().stale or quiet.run(task, project))
+        come_back(page)
+        return read()
+
+    bands = made("map").classes
+    click(page, "Labels")
+    expect(page.locator(".legend .key")).to_have_text(bands)
+    assert_usable(page)
+    go(page, "Labelers")
+    report = made("report")
+    expect(page.get_by_text(f"α {report.alpha:.2f}, interval")).to_be_visible()
+    expect(page.get_by_text("Cohen")).to_have_count(0)
+    click(page, "kind")
+    expect(page.locator(".figure", has_text="Bias").locator("strong")).to_contain_text("+")
+    expect(page.locator(".matrix")).to_have_count(0)

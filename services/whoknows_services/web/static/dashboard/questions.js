@@ -27,7 +27,7 @@ export function questionMenu(status) {
   return h(
     "label.row.which",
     "Question",
-    select(names, { value: chosenQuestion(status).name, onchange }),
+    select(names, { value: chosenQuestion(status).name, onchange, "aria-label": "Question" }),
   );
 }
 
