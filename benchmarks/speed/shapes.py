@@ -100,8 +100,8 @@ def vectors(bench: Bench) -> None:
         project = service.create(classes=["a", "b"])
         added = service.cpu(lambda: ([project.send("/items", it) for it in halves], project.wait()))
         held = service.redis_mb() - empty
-        export = service.cpu(lambda: project.download("/labels", format="parquet"))
         large = api_peak(service, lots)
+        export = service.cpu(lambda: project.download("/labels", format="parquet"))
         return dict(zip(targets, (added, held, export, large, large / small), strict=True))
 
     targets = {
