@@ -18,6 +18,7 @@ FIELD: Final = (
     *("premise", "hypothesis", "claim"),
 )
 """Parts of a task, which may be short, recur or be blank."""
+TITLE: Final = ("title", "subject", "headline")
 COMPARED: Final = (
     *("response", "answer", "completion", "output", "reply", "summary", "translation"),
     *("text", "sentence", "candidate", "option"),

@@ -54,8 +54,9 @@ def read(
         raise TooLarge(f"{filename} takes {size:,} bytes; the limit is {FILE_BYTES:,}.")
     images, allowed = Images(save_image), min(allowance(size), UNPACKED_BYTES)
     asked = Asked(questions, options.question)
-    if asked.only and not options.classes:
-        options = options.model_copy(update={"classes": asked.only.words})
+    if not options.classes:
+        words = asked.only.words if asked.only else [n for q in asked.all for n in q.classes.names]
+        options = options.model_copy(update={"classes": words})
     source = InputFile(
         filename,
         lambda: path.open("rb"),

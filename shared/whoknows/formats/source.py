@@ -163,9 +163,14 @@ class Sheet:
         # Very wide tables get fewer rows, so that the sample stays small.
         return list(islice(self.rows(), min(SAMPLE_ROWS, 20 + 200_000 // (len(self.names) + 1))))
 
-    def values(self, column: int) -> list[Any]:
+    def values(self, column: int) -> Sequence[Any]:
         """The sample's cells in a column, without the blanks."""
-        return [cell for _, cells in self.sample if (cell := cells[column]) not in (None, "")]
+        return self._columns[column] if self.sample else ()
+
+    @cached_property
+    def _columns(self) -> list[list[Any]]:
+        columns = zip(*(cells for _, cells in self.sample), strict=True)
+        return [[cell for cell in cells if cell not in (None, "")] for cells in columns]
 
     def extended(self, names: Sequence[str], cells: Callable[[int, Cells], Cells]) -> "Sheet":
         """This table with more columns, whose `cells` derive from each row's number and cells."""

@@ -28,6 +28,8 @@ PROSE = "the # cat sat on the mat"
     [
         ({"prompt": "2+2, #?", "response_a": "#", "response_b": "not #"}, None),
         ({"prompt": "Which one?", "response": "The # one."}, None),
+        ({"prompt": "# plus one", "response_a": "2", "response_b": "no"}, None),
+        ({"subject": "A # cat", "body": PROSE}, None),
         ({"premise": PROSE, "claim": "a # cat"}, None),
         ({"context": "the cat sat on the mat", "question": "Who is #?"}, None),
         ({"original": PROSE, "rewrite": PROSE}, None),
@@ -51,6 +53,12 @@ def test_what_labelers_see_unasked(reading, columns, shown):
         assert all(repr(name) in read.layout.notes[0] for name in shown)
     else:
         assert (item.text, item.fields) == (cells[shown[0]], None)
+
+
+def test_an_image_shows_a_pair_beside_it_and_nothing_else(items):
+    image = "https://example.org/#.png"
+    item, *_ = items(*table(image=image, caption=PROSE, answer_a="a # cat", answer_b="a # dog"))
+    assert (list(item.fields), list(item.meta)) == (["answer_a", "answer_b"], ["caption"])
 
 
 def test_a_surveys_numbered_answers_stay_features(reading):

@@ -64,6 +64,8 @@ def test_known_values_may_be_an_object_or_a_row_each(items):
     rows = "item,question,rating\n1,tags,[]\n2,quality,5\n1,quality,2\n"
     known = {"tags": [], "quality": 2}
     assert items([record], "a.jsonl", questions=ALL)[0].labels == known
+    one = record | {"labels": {"topic": "bug"}}
+    assert items([one], "a.jsonl", questions=Questions([TOPIC]))[0].labels == one["labels"]
     assert [i.labels for i in items(rows, questions=ALL)] == [known, {"quality": 5}]
     with pytest.raises(InvalidInput, match="Row 5: the item's true quality is both 2 and 3"):
         items(rows + "1,quality,3\n", questions=ALL)
@@ -166,7 +168,7 @@ def test_a_question_that_the_project_lacks_is_named(reading, left_out):
     read = reading(content, questions=Questions([QUALITY]), question="speed")
     assert values(read) == {("1", "ann"): {"quality": 2}}
     assert left_out(read) == {"it is about another question": ["row 2"]}
-    with pytest.raises(InvalidInput, match="asks several questions: 'quality', 'speed'"):
+    with pytest.raises(InvalidInput, match="asks the questions 'quality', 'speed'"):
         reading(content, questions=Questions([TOPIC]))
 
 
@@ -181,6 +183,24 @@ def test_a_comment_is_the_answers_only_if_it_differs_within_an_item(reading):
     assert read("so rude", "so rude", "so rude") == (["so rude"], [None] * 3)
     assert read("", "cut off", "") == ([], [None, "cut off", None])
     assert read("hard", "cut off", "easy") == ([], ["hard", "cut off", "easy"])
+
+
+def test_a_lone_answers_comment_is_not_the_text_of_an_item_that_has_one(reading):
+    content = "item,labeler,quality,comment\n1,ann,4,it is too long to read\n"
+    read = reading(content, questions=Questions([QUALITY]), fields=[])
+    assert [a.comment for _, a in read.answers(Ledger())] == ["it is too long to read"]
+
+
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [
+        ("item,ann,bo\n1,bug,bug\n", "Which question is column 'ann' about"),
+        ("item,labeler,question,rating\n1,ann,speed,3\n", "asks the questions 'speed'"),
+    ],
+)
+def test_answers_to_an_unknown_question_are_asked_about(reading, content, message):
+    with pytest.raises(InvalidInput, match=message):
+        reading(content, questions=ALL)
 
 
 def test_predictions_go_by_question(reading):

@@ -54,8 +54,7 @@ def find_content(roles: Roles, *, all_shown: bool = False) -> None:
     roles.settle("feature", [c for c in roles.free(names.VECTOR) if holds_vectors(sheet, c)])
     if not roles.has_content and (all_shown or len(roles.free()) == 1):
         roles.settle("image", [c for c in roles.free() if _are_images(sheet.values(c))])
-    if roles.all("text", "field") or not roles.has_content:
-        find_fields(roles)
+    find_fields(roles)
     if not roles.has_content:
         roles.give("text", _unnamed_texts(roles, all_shown))
     if not roles.has_content:
@@ -79,12 +78,10 @@ def find_content(roles: Roles, *, all_shown: bool = False) -> None:
 
 def find_fields(roles: Roles, among: Sequence[int] | None = None) -> None:
     """Show further columns of prose, of the free ones by default."""
-    if not may_choose_fields(roles):
+    if not may_choose_fields(roles) or (roles.all("feature") and not roles.all("text", "field")):
         return
     free = [c for c in (roles.free() if among is None else among) if not _is_bookkeeping(roles, c)]
-    worded = [c for c in free if not all(map(looks_numeric, roles.sheet.values(c)[:20]))]
-    worded = [c for c in worded if not _are_images(roles.sheet.values(c))]
-    found = fields.likely(roles, worded)
+    found = fields.likely(roles, [c for c in free if not _are_images(roles.sheet.values(c))])
     if roles.has_content or found[1:]:
         fields.show(roles, found)
 

@@ -13,6 +13,7 @@ from typing import Final
 from whoknows.formats import names
 from whoknows.formats.columns.roles import Roles
 from whoknows.formats.names import key, listed
+from whoknows.formats.numbers import looks_numeric
 from whoknows.formats.source import Sheet
 
 WORD: Final = re.compile(r"[\u0e00-\u0eff\u3040-\u9fff]{1,2}|\S+")
@@ -51,20 +52,25 @@ def likely(roles: Roles, columns: Sequence[int]) -> list[int]:
     sheet, texts = roles.sheet, roles.all("text")
     stems = {c: found[1] for c in columns if (found := _SERIES.fullmatch(roles.keys[c]))}
     sizes = Counter(stems.values())
+    columns = [
+        c for c in columns if c in stems or not all(map(looks_numeric, sheet.values(c)[:20]))
+    ]
     items = max((_distinct(sheet, c) for c in (*texts, *roles.all("id", "field"))), default=0)
     items = items or max((_distinct(sheet, column) for column in columns), default=0)
 
     def differs(column: int, words: int) -> bool:
         return 2 * _distinct(sheet, column) > items and _words(sheet, column) >= words
 
-    # Without a text beside them, columns of single words are a survey's answers.
-    series = [c for c, stem in stems.items() if sizes[stem] > 1 and differs(c, 0 if texts else 2)]
-    if any(roles.keys[column] in names.WHOLE_TEXT for column in texts):
+    series = [column for column, stem in stems.items() if sizes[stem] > 1]
+    whole = any(roles.keys[column] in names.WHOLE_TEXT for column in texts)
+    if whole or not texts:  # Unless they follow a prompt, single words may be a survey's answers.
+        series = [column for column in series if differs(column, 1 if whole else 2)]
+    if whole or (roles.has_content and not roles.all("text", "field")):
         return series
 
     def is_shown(column: int) -> bool:
         words = _words(sheet, column)
-        if roles.keys[column] in names.FIELD:
+        if roles.keys[column] in names.FIELD or (texts and roles.keys[column] in names.TITLE):
             return words >= PROSE_WORDS or differs(column, 2)
         if roles.keys[column] in names.COMPARED and differs(column, _LABEL_WORDS + 1):
             return True

@@ -209,8 +209,10 @@ class ItemRows:
             more = ("" if cells[at] is None else str(cells[at]) for at in self._roles.identifying)
             texts = [text, *sorted(fields.items())] if fields else text
             id = new_id((texts, features, image, audio, *more))
-        shown = id, text or None, features, image, audio, fields
-        return Item(*shown, label=label, labels=labels, gold=gold, meta=meta or None)
+        # Keywords would take a third of the time of reading a row.
+        return Item(
+            id, text or None, features, image, audio, fields, label, labels, gold, meta or None
+        )
 
     def _fields_in(self, cells: Cells) -> dict[str, str] | None:
         found = {}

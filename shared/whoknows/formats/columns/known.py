@@ -22,7 +22,8 @@ Known = Callable[[Cells], Truth]
 def known_in_columns(roles: Roles) -> Known | None:
     if not roles.all("label", "gold"):
         return None
-    return _values(roles) if by_question(roles) else _one_class(roles)
+    objects = any(_holds_objects(roles, column) for column in roles.all("label"))
+    return _values(roles) if objects or by_question(roles) else _one_class(roles)
 
 
 def knowing(item: Item, truth: Truth) -> Item:

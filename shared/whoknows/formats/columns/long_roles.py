@@ -85,8 +85,7 @@ def read_long_table(roles: Roles) -> Reading:
     # A status that is the same in all of an item's rows may be the item's own.
     status = [c for c in roles.free(("status", "assignmentstatus")) if varies_by_item(roles, c)]
     roles.give("unused", status)
-    if roles.all("text", "field") or not roles.has_content:
-        find_fields(roles, [column for column in roles.free() if not varies_by_item(roles, column)])
+    find_fields(roles, [column for column in roles.free() if not varies_by_item(roles, column)])
     if roles.has_content:
         roles.settle("gold", roles.free(names.GOLD))
         roles.give("meta", roles.free())
@@ -120,11 +119,17 @@ def _refuse_unknown_questions(roles: Roles) -> None:
 
 def _remarks(roles: Roles, *, blanks: bool) -> dict[str, int]:
     """A `comment` that is the same in all of an item's rows is the item's, and may be its text."""
-    exported = "overbudget" in roles.keys
+    source, item = roles.source, roles.all("id", *SHOWN)
+    # Where no item has two rows, only the project can tell: its items have their texts already.
+    settled = source.fields or (source.fields is not None and not source.asked.one_choice)
+    shown = "comment" in map(key, source.fields or ())
+    theirs = "overbudget" in roles.keys or (
+        settled and not (shown or any(recurs(roles.sheet, c) for c in item))
+    )
     found = {
         roles.keys[c]: c
-        for c in (roles.free(_REMARKS) if roles.all("id", *SHOWN) else ())
-        if exported or varies_by_item(roles, c, blanks=blanks)
+        for c in (roles.free(_REMARKS) if item else ())
+        if theirs or varies_by_item(roles, c, blanks=blanks)
         if roles.keys[c] != "broken" or {str(v).lower() for v in roles.sheet.values(c)} <= {*FLAGS}
     }
     roles.give("detail", found.values())

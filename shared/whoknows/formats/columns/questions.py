@@ -93,20 +93,24 @@ def _find_question_column(roles: Roles) -> None:
 
 
 def refuse_unknown_questions(roles: Roles, item: Sequence[int]) -> None:
-    """In a table of answers, an item with several values under `question` is asked each."""
+    """In a table of answers, an item with several values under `question` is asked each.
+
+    Only for one choice is a short `question` that stays the same taken for the item's text.
+    """
     for column in () if roles.all("question") or not item else roles.free(names.QUESTION)[:1]:
         found: dict[str, str] = {}
         first: dict[int, str] = {}
-        several = False
+        shown = roles.keys[column] in map(key, roles.source.fields or ())
+        several = not (roles.source.asked.one_choice or shown or is_prose(roles.sheet, column))
         for _, cells in roles.sheet.rows():
             if not is_blank(cell := cells[column]):
                 name = found.setdefault(key(cell), str(cell).strip())
                 several |= first.setdefault(hash(str([cells[c] for c in item])), name) != name
                 if len(found) > limits.QUESTIONS:
                     return
-        if several:
+        if several and found:
             raise Unclear(
-                f"The file asks several questions: {listed(found.values())}. Make a project with "
+                f"The file asks the questions {listed(found.values())}. Make a project with "
                 "these questions, or for a project that has only one, choose it with `question`. "
                 "If they are part of the items, name each column to show with `field`.",
                 OpenOption(option="question", choices=list(found.values())),

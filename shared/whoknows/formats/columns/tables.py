@@ -173,7 +173,7 @@ def _read_wide(roles: Roles) -> Reading:
                 f"No answers are read from {listed(roles.names(others), 5)}. "
                 "To choose the labelers' columns, name each with `wide`."
             )
-    if roles.all("text", "field"):
+    if roles.has_content:
         find_fields(roles)
     if not roles.has_content:
         roles.give("unused", [] if roles.source.options.gold else roles.all("label", "gold"))
