@@ -40,6 +40,14 @@ def highest(count: int, scores: Floats) -> Ints:
     return np.sort(np.argpartition(-scores, count)[:count])
 
 
+def stable_order(indices: Ints) -> Ints:
+    """A stable argsort. numpy has a radix sort only for 16 bits, so this takes 16 at a time."""
+    order = np.argsort(indices.astype(np.uint16), kind="stable")
+    if indices.max(initial=0) >> 16:
+        order = order[np.argsort((indices >> 16).astype(np.uint16)[order], kind="stable")]
+    return order
+
+
 def blocks(count: int) -> list[slice]:
     """As many rows at a time as stay in cache, so that nothing is items × classes."""
     return [slice(start, start + 8192) for start in range(0, count, 8192)]

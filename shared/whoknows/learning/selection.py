@@ -11,6 +11,8 @@ from whoknows.learning.snapshot import Snapshot
 
 # Selection is exact while no more items than this are open. It also bounds one labeler's cost.
 CANDIDATES = 2048
+# A plan with more queues than this makes each more cheaply, from a share of the candidates.
+MANY_QUEUES, FEWEST_CANDIDATES = 64, 256
 # Candidates kept for each place in a queue, as others may take them or they may be near-copies.
 SPARE = 8
 # Items count as near-copies within about this share of σ².
@@ -38,11 +40,26 @@ def shortlist(
     return rng.permutation(open_items)
 
 
-def candidates(snapshot: Snapshot, demand: Demand, items: Ints, rng: np.random.Generator) -> Ints:
+def unclaimed(wanted: Bools, spoken_for: Sequence[int], demands: Sequence[Demand]) -> Ints:
+    """The wanted items, less those that are spoken for while enough others are left."""
+    free = wanted.copy()
+    free[list(spoken_for)] = False
+    enough = np.count_nonzero(free) >= sum(demand.size for demand in demands)
+    return np.flatnonzero(free if enough else wanted)
+
+
+def candidates(
+    snapshot: Snapshot, demand: Demand, items: Ints, rng: np.random.Generator, n_queues: int = 1
+) -> Ints:
     """Those of `items` that may go to this labeler."""
-    items = at_most(CANDIDATES, items, rng)
+    count = CANDIDATES
+    if n_queues > MANY_QUEUES and len(items) > CANDIDATES:
+        count = max(CANDIDATES * MANY_QUEUES // n_queues, FEWEST_CANDIDATES, SPARE * demand.size)
+    items = at_most(count, items, rng)
     answered = snapshot.answers.item[snapshot.answers.rows_of(demand.labeler)]
-    return items[~np.isin(items, np.concatenate([answered, demand.avoid]))]
+    barred = np.sort(np.concatenate([answered, demand.avoid, [snapshot.n_items]]))
+    allowed: Ints = items[barred[barred.searchsorted(items)] != items]
+    return allowed
 
 
 class Offer(NamedTuple):
@@ -61,7 +78,11 @@ def deal(snapshot: Snapshot, offers: Sequence[Offer]) -> list[list[int]]:
     """
     taken = np.zeros(snapshot.n_items, bool)
     radius = COPY_RADIUS * snapshot.sigma_squared
-    queues = [_Queue(offer, len(offers)) for offer in offers]
+    rivals = len(offers)
+    if rivals > MANY_QUEUES:  # Each may have drawn other candidates.
+        offered = np.count_nonzero(np.bincount(np.concatenate([o.items for o in offers])))
+        rivals = 1 if 2 * offered > SPARE * sum(offer.size for offer in offers) else rivals
+    queues = [_Queue(offer, rivals) for offer in offers]
     filling = queues
     while filling := [queue for queue in filling if queue.wants_more()]:
         for queue in filling:

@@ -9,7 +9,15 @@ from zlib import crc32
 
 import numpy as np
 
-from whoknows.learning.arrays import NONE, Bools, Floats, Ints, at_most, squared_distances
+from whoknows.learning.arrays import (
+    NONE,
+    Bools,
+    Floats,
+    Ints,
+    at_most,
+    squared_distances,
+    stable_order,
+)
 from whoknows.learning.kinds.base import Kind
 from whoknows.learning.kinds.choice import ChoiceKind
 from whoknows.learning.learner import Learner
@@ -118,7 +126,7 @@ class Answers:
 
     @cached_property
     def _by_labeler(self) -> tuple[Ints, Ints]:
-        order = np.argsort(self.labeler, kind="stable")
+        order = stable_order(self.labeler)
         return order, self.labeler[order]
 
 

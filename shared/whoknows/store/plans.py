@@ -35,6 +35,21 @@ def demands(project: ProjectStore, labelers: Sequence[int], n_items: int) -> lis
     return wanted
 
 
+def standing_queues(project: ProjectStore, labelers: Sequence[int]) -> tuple[set[int], list[int]]:
+    """Those who have a queue and have not been served from it, and the items in those or held."""
+    standing, items = set(), list(map(int, project.redis.hkeys(project.key("leased"))))
+    for part in chunks(labelers, CHUNK // 4):
+        pipeline = project.redis.pipeline(transaction=False)
+        for labeler in part:
+            pipeline.hget(project.key("member", labeler), "served")
+            pipeline.lrange(project.key("queue", labeler), 0, -1)
+        for labeler, (served, queue) in zip(part, chunks(pipeline.execute(), 2), strict=True):
+            if queue and not int(served or 0):
+                standing.add(labeler)
+                items += [int(line.partition(b" ")[0]) for line in queue]
+    return standing, items
+
+
 def publish_states(lock: Lock, position: int, closed: Bools) -> None:
     """Write only the items whose state differs from the store's."""
     project = lock.project

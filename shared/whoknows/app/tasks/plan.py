@@ -18,6 +18,7 @@ from whoknows.learning.strategies.crowd import CROWD
 from whoknows.learning.strategies.crowd.assessment import fit_all, flag
 from whoknows.learning.strategies.crowd.strategy import Memory
 from whoknows.store import details, labels, members, models, plans, projects, summary
+from whoknows.store.connection import ProjectStore
 from whoknows.store.projects import ProjectState
 from whoknows.store.summary import Summary
 from whoknows.store.work import Lock
@@ -25,9 +26,9 @@ from whoknows.store.work import Lock
 # Every plan changes every prediction. While the next plan is already due, they are written only
 # this often, which spares the append-only file megabytes a second in a large pool.
 LABELS_EVERY_MS, LARGE_POOL = 10_000, 20_000
-# Each queue costs a plan some milliseconds, so only those who asked last get a new one. The others
-# keep theirs, and then get the shared order. It is `ABSENCE`, with as many again to spare.
-MOST_QUEUES = 200
+# So many of those who asked last get a new queue from every plan, and the others once they have
+# been served from theirs. It is `ABSENCE`, with as many again to spare.
+LATEST = 200
 
 
 def run(lock: Lock) -> None:
@@ -66,11 +67,12 @@ def _plan(mirror: Mirror, state: ProjectState, snapshots: list[Snapshot], space:
     made_for = f"{state.config.strategy} {space} {classes}"
     previous = mirror.last_plan[1] if mirror.last_plan and mirror.last_plan[0] == made_for else None
     strategy = get_strategy(state.config.strategy)
-    demands = plans.demands(mirror.project, _asking(snapshot), snapshot.n_items)
+    asking, spoken_for = _asking(mirror.project, snapshot)
+    demands = plans.demands(mirror.project, asking, snapshot.n_items)
     if strategy is CROWD:
-        plan = CROWD.plan_all(snapshots, demands, previous)
+        plan = CROWD.plan_all(snapshots, demands, previous, spoken_for)
         assert isinstance(plan.memory, Memory)
-        mirror.last_fits = plan.memory.fits
+        mirror.last_fits = () if plan.memory.narrowed else plan.memory.fits
     else:
         # The others judge no labeler, and `flagged` means the same under all.
         mirror.last_fits = fit_all(snapshots, mirror.last_fits if previous else ())
@@ -81,13 +83,15 @@ def _plan(mirror: Mirror, state: ProjectState, snapshots: list[Snapshot], space:
     return plan
 
 
-def _asking(snapshot: Snapshot) -> list[int]:
-    """Who needs a queue. The newest check is served first, as an older one may be abandoned."""
+def _asking(project: ProjectStore, snapshot: Snapshot) -> tuple[list[int], list[int]]:
+    """Who needs a queue and, in a large crowd, the items that are spoken for."""
     asking, trusted = snapshot.working & ~snapshot.team.away, snapshot.team.trusted
     crowd = np.flatnonzero(asking & ~trusted)
-    latest = crowd[np.argsort(-snapshot.team.seen[crowd], kind="stable")[:MOST_QUEUES]]
-    order = np.append(np.sort(latest), np.flatnonzero(asking & trusted)[::-1])
-    return list(map(int, order))
+    earlier = crowd[np.argsort(-snapshot.team.seen[crowd], kind="stable")[LATEST:]].tolist()
+    standing, items = plans.standing_queues(project, earlier) if earlier else (set(), [])
+    # The newest check is served first, as an older one may be abandoned.
+    order = np.append(crowd, np.flatnonzero(asking & trusted)[::-1]).tolist()
+    return [j for j in order if j not in standing], [i for i in items if i < snapshot.n_items]
 
 
 def _publish(

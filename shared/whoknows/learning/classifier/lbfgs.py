@@ -13,6 +13,8 @@ from whoknows.learning.arrays import Floats
 
 Objective = Callable[[Floats], tuple[Floats, Floats]]
 """From one row of parameters for each problem, to each problem's loss and gradient."""
+Preconditioner = Callable[[Floats], Floats]
+"""Multiplies each problem's row by a guess at its inverse Hessian."""
 
 # More pairs save under a tenth of the steps on these problems, and make each step dearer.
 MEMORY = 6
@@ -21,7 +23,11 @@ ROUNDING = 1e-6
 
 
 def minimise(
-    objective: Objective, start: Floats, tolerance: float | Floats, max_steps: int
+    objective: Objective,
+    start: Floats,
+    tolerance: float | Floats,
+    max_steps: int,
+    preconditioner: Preconditioner | None = None,
 ) -> Floats:
     """Descend from `start` until no gradient entry of any problem exceeds `tolerance`."""
     point = start
@@ -29,12 +35,15 @@ def minimise(
     pairs: deque[tuple[Floats, Floats, Floats]] = deque(maxlen=MEMORY)
     scale = 1 / np.maximum(np.sqrt(_dot(gradient, gradient)), 1)
     length = np.ones_like(scale)
+    guess = preconditioner or (lambda rows: rows)
+    if preconditioner:
+        scale = length
 
     for _ in range(max_steps):
         moving = np.abs(gradient).max(axis=1, keepdims=True) > tolerance
         if not moving.any():
             break
-        step = _direction(gradient, pairs, scale) * (length * moving)
+        step = _direction(gradient, pairs, scale, guess) * (length * moving)
         new_loss, new_gradient = objective(point + step)
 
         # On a convex loss even a step that overshot measures the curvature truly.
@@ -42,7 +51,7 @@ def minimise(
         curvature = _dot(step, change)
         usable = curvature > 1e-20
         pairs.append((step, change, usable / np.where(usable, curvature, 1)))
-        scale = np.where(usable, curvature / np.maximum(_dot(change, change), 1e-30), scale)
+        scale = np.where(usable, curvature / np.maximum(_dot(change, guess(change)), 1e-30), scale)
 
         better = new_loss <= loss + ROUNDING * np.abs(loss)
         taken = better[:, None]
@@ -54,7 +63,10 @@ def minimise(
 
 
 def _direction(
-    gradient: Floats, pairs: deque[tuple[Floats, Floats, Floats]], scale: Floats
+    gradient: Floats,
+    pairs: deque[tuple[Floats, Floats, Floats]],
+    scale: Floats,
+    guess: Preconditioner,
 ) -> Floats:
     """The two-loop recursion: minus the gradient, times the estimated inverse Hessian."""
     direction = -gradient
@@ -62,6 +74,7 @@ def _direction(
     for step, change, inverse_curvature in reversed(pairs):
         shares.append(inverse_curvature * _dot(step, direction))
         direction -= shares[-1] * change
+    direction = guess(direction)
     direction *= scale
     for step, change, inverse_curvature in pairs:
         direction += (shares.pop() - inverse_curvature * _dot(change, direction)) * step

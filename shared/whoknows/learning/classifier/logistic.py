@@ -12,7 +12,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from whoknows.learning.arrays import Bools, Floats, Ints, one_hot
-from whoknows.learning.classifier.lbfgs import minimise
+from whoknows.learning.classifier.lbfgs import Preconditioner, minimise
 from whoknows.learning.learner import Classifier
 
 # The bias of a class that has no label yet: its probability vanishes, yet stays a float32.
@@ -20,6 +20,10 @@ ABSENT = -60.0
 MAX_STEPS = 500
 # Rounding in float32 leaves about this much in a gradient summed over 1,000 rows.
 GRADIENT_NOISE = 2e-5
+# From this many rows for each class, whitening saves half of the steps. With 65 it added as many.
+TALL, FEWEST_ROWS = 1000, 10_000
+# Among more classes than this, one more label moves only the few that it is most at odds with.
+WIDE, MOVED = 160, 8
 
 
 @dataclass(frozen=True)
@@ -40,6 +44,13 @@ class Logistic:
         _softmax(scores := self.scores(features))
         return scores.T
 
+    def among(self, classes: Ints, n_classes: int) -> "Logistic":
+        """As a model of more classes, of which it knows only these."""
+        weights = np.zeros((len(self.weights), n_classes), np.float32)
+        bias = np.full(n_classes, ABSENT, np.float32)
+        weights[:, classes], bias[classes] = self.weights, self.bias
+        return Logistic(weights, bias)
+
 
 @dataclass(frozen=True)
 class LogisticLearner:
@@ -52,25 +63,54 @@ class LogisticLearner:
         problem = _Problem(features, targets, np.atleast_2d(targets.any(axis=0)), self.c)
         label = min(1, float(targets.max()))  # Light labels pull less, and must be heard as well.
         tolerance = self.tolerance * max(label, float(targets.sum()) / 1000)
-        best = minimise(problem.objective, problem.parameters(start), tolerance, MAX_STEPS)
+        first = problem.parameters(start)
+        best = minimise(problem.objective, first, tolerance, MAX_STEPS, problem.whitening())
         return problem.models(best)[0]
 
     def fit_each(
         self, features: Floats, targets: Floats, extra: Floats, labels: Ints, without: Classifier
     ) -> list[Classifier]:
-        added = one_hot(labels, targets.shape[1])
-        problem = _Problem(features, targets, targets.any(axis=0) | (added > 0), self.c)
+        assert isinstance(without, Logistic)
+        if targets.shape[1] <= WIDE:
+            return [*self._fit_each(features, targets, extra, labels, without)]
+        rivals = np.argpartition(-without.scores(extra), MOVED, axis=0)[:MOVED]
+        moved = np.isin(np.arange(targets.shape[1]), np.append(rivals, labels))
+        few, rest = (Logistic(without.weights[:, k], without.bias[k]) for k in (moved, ~moved))
+        # The others stand still, so their labels add only their weight to the loss.
+        pooled = np.c_[targets[:, moved], targets[:, ~moved].sum(axis=1)]
+        places, models = np.cumsum(moved)[labels] - 1, list[Classifier]()
+        for fitted in self._fit_each(features, pooled, extra, places, few, rest):
+            weights, bias = without.weights.copy("K"), without.bias.copy()
+            weights[:, moved], bias[moved] = fitted.weights[:, :-1], fitted.bias[:-1]
+            models.append(Logistic(weights, bias))
+        return models
+
+    def _fit_each(
+        self,
+        features: Floats,
+        targets: Floats,
+        extra: Floats,
+        labels: Ints,
+        without: Logistic,
+        rest: Logistic | None = None,
+    ) -> list[Logistic]:
+        """With `rest`, the last column of `targets` stands for all the classes of that model."""
+        added, held, held_extra = one_hot(labels, targets.shape[1]), None, None
+        if rest:
+            without = without.among(np.arange(len(without.bias)), targets.shape[1])
+            held, held_extra = _softmax(rest.scores(features)), _softmax(rest.scores(extra)).T
+        problem = _Problem(features, targets, targets.any(axis=0) | (added > 0), self.c, held)
         rows, first = _design(extra, problem.centre)[:, :, None], problem.parameters(without)
 
         def own_row(flat: Floats) -> tuple[Floats, Floats]:
             scores = flat.reshape(*added.shape, -1) @ rows
-            loss, residual = _cross_entropy(scores, problem.offset, added[:, :, None])
+            loss, residual = _cross_entropy(scores, problem.offset, added[:, :, None], held_extra)
             return loss, (residual * rows.mT).reshape(flat.shape)
 
         # One row often moves the fit by less than `without` is off its optimum. Cancelling the
         # gradient that it left makes it exact, so that what moves is the row's own effect.
         # It is measured on the classes that `without` had, as a new one is far from any optimum.
-        plain = _Problem(features, targets, np.atleast_2d(targets.any(axis=0)), self.c)
+        plain = _Problem(features, targets, np.atleast_2d(targets.any(axis=0)), self.c, held)
         left = plain.objective(plain.parameters(without))[1]
 
         def objective(flat: Floats) -> tuple[Floats, Floats]:
@@ -79,13 +119,21 @@ class LogisticLearner:
 
         pull = np.abs(own_row(first)[1]).max(axis=1, keepdims=True)
         tolerance = np.maximum(self.tolerance * np.minimum(pull, 1), GRADIENT_NOISE)
-        return [*problem.models(minimise(objective, first, tolerance, MAX_STEPS))]
+        return problem.models(minimise(objective, first, tolerance, MAX_STEPS))
 
 
 class _Problem:
     """The loss of several fits on the same rows. `present` holds the classes of each fit."""
 
-    def __init__(self, features: Floats, targets: Floats, present: Bools, c: float) -> None:
+    def __init__(
+        self,
+        features: Floats,
+        targets: Floats,
+        present: Bools,
+        c: float,
+        held: Floats | None = None,
+    ) -> None:
+        self.held = held
         # Centring leaves the optimum as it is, and frees the bias from the weights.
         self.centre = features.mean(axis=0, dtype=np.float32)
         self.rows = _design(features, self.centre)
@@ -100,10 +148,28 @@ class _Problem:
         n_fits, n_classes, width = self.shape
         theta = flat.reshape(-1, width)
         scores = (theta @ self.rows.T).reshape(n_fits, n_classes, -1)
-        loss, residual = _cross_entropy(scores, self.offset, self.targets)
+        loss, residual = _cross_entropy(scores, self.offset, self.targets, self.held)
         shrink = (self.penalty * theta).reshape(flat.shape)
         gradient = (residual.reshape(len(theta), -1) @ self.rows).reshape(flat.shape)
         return loss + np.vecdot(shrink, flat) / 2, gradient + shrink
+
+    def whitening(self) -> Preconditioner | None:
+        """The inverse Hessian, were each class's labels spread like all rows. For one tall fit."""
+        _, n_classes, width = self.shape
+        if len(self.rows) < max(TALL * n_classes, FEWEST_ROWS, 10 * width) or self.offset.any():
+            return None
+        sample = self.rows[:: len(self.rows) // (8 * width), :-1]
+        basis, spread = np.eye(width, dtype=np.float32), np.ones(width, np.float32)
+        spread[:-1], basis[:-1, :-1] = np.linalg.eigh(sample.T @ sample / len(sample))
+        curvature = self.penalty + np.outer(self.targets.sum(axis=1).clip(0.1), spread.clip(0))
+
+        def whiten(flat: Floats) -> Floats:
+            step: Floats = (flat.reshape(n_classes, width) @ basis / curvature) @ basis.T
+            # What is added to every class changes no probability.
+            step -= step.mean(axis=0)
+            return step.reshape(flat.shape)
+
+        return whiten
 
     def parameters(self, start: Classifier | None) -> Floats:
         """A row for each fit, holding for each class its weights and then its bias."""
@@ -140,12 +206,21 @@ def _softmax(scores: Floats) -> Floats:
     return normaliser
 
 
-def _cross_entropy(scores: Floats, offset: Floats, targets: Floats) -> tuple[Floats, Floats]:
-    """Each fit's weighted log loss, and its derivative by the scores, which it overwrites."""
+def _cross_entropy(
+    scores: Floats, offset: Floats, targets: Floats, held: Floats | None
+) -> tuple[Floats, Floats]:
+    """Each fit's weighted log loss, and its derivative by the scores, which it overwrites.
+
+    The last class's scores may be `held` at given values.
+    """
     scores += offset
+    if held is not None:
+        scores[:, -1] = held
     weight = targets.sum(axis=-2, keepdims=True)
     hit = np.einsum("...kn,...kn->...n", scores, targets)
     loss = ((_softmax(scores) * weight)[:, 0] - hit).sum(axis=-1, dtype=np.float64)
     scores *= weight
     scores -= targets
+    if held is not None:
+        scores[:, -1] = 0
     return loss, scores

@@ -10,7 +10,6 @@ import numpy as np
 
 from whoknows.learning.arrays import Floats, Ints
 from whoknows.learning.consensus.columns import dot, shares, sum_by
-from whoknows.learning.consensus.votes import Votes
 
 # A class is taken to look like itself, as firmly as if this many items had shown it.
 UNBIASED = 10
@@ -41,10 +40,9 @@ class Bias:
         return apparent
 
 
-def fit_bias(votes: Votes, heard: Floats) -> Bias:
-    """`heard` has a column of P(votes | z) for each item."""
-    checked, n_classes = np.flatnonzero(votes.checked), len(heard)
-    label, heard = votes.known[checked], heard[:, checked]
+def fit_bias(checked: Ints, label: Ints, heard: Floats) -> Bias:
+    """`heard` has a column of P(votes | z) for each checked item."""
+    n_classes = len(heard)
     # An item without votes, or with idle ones, shows nothing.
     telling = 1 - heard.min(axis=0) / heard.max(axis=0)
     expected: Floats = UNBIASED * np.eye(n_classes, dtype=np.float32)

@@ -1,7 +1,8 @@
 """Fitting the model, and equation 5. Tables have a row for each class."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 
@@ -23,6 +24,7 @@ from whoknows.learning.consensus.prior import (
 )
 from whoknows.learning.consensus.regions import Regions, fit_regions
 from whoknows.learning.consensus.reliability import at_chance
+from whoknows.learning.consensus.revision import carry_over, changes, groups_of, update_groups
 from whoknows.learning.consensus.training import Trained, train
 from whoknows.learning.consensus.votes import Votes, gather_votes
 from whoknows.learning.snapshot import Snapshot
@@ -35,6 +37,9 @@ TOLERANCE = 1e-3
 FITTED_VOTES = 30_000
 # Below this many items a fit from scratch is quick, and makes the result exactly reproducible.
 WARM_START_FROM = 1000
+# Past that size, and this many votes and known labels times classes, training takes about a second.
+# The learner is then kept until this share of them has changed.
+KEPT_FROM, STALE_SHARE = 300_000, 0.01
 
 
 @dataclass(frozen=True)
@@ -53,7 +58,9 @@ class Fit:
 
     @cached_property
     def bias(self) -> Bias:
-        return fit_bias(self.votes, self.heard)
+        checked = np.flatnonzero(self.votes.checked)
+        heard = self.heard[:, checked] if len(checked) else self.lift[:, :0]
+        return fit_bias(checked, self.votes.known[checked], heard)
 
     @property
     def evidence(self) -> Floats:
@@ -109,7 +116,17 @@ class Learning:
     neighbours: Neighbours
     rounds: list[Folds]
     trained: Trained
-    size: int
+    sampled: Fit
+    """What it was trained on."""
+    class_vectors: Floats | None
+    blind: dict[int, Trained] = field(default_factory=dict)
+    """By fold, one that has not seen the checks in it. Each is trained when it is first needed."""
+    missed: int = 0
+    """How many votes and known labels have changed since."""
+
+    @property
+    def size(self) -> int:
+        return len(self.sampled.votes.items)
 
 
 @dataclass(frozen=True)
@@ -158,25 +175,12 @@ def fit_consensus(
     """`previous` is the last consensus in the same feature space. It only saves time."""
     regions = regions or fit_regions(snapshot, previous.regions if previous else None)
     votes = gather_votes(snapshot, regions)
-    some = votes.on(fitted_items(snapshot, votes))
-    even = Calibration(np.full((snapshot.n_classes, 1), 1 / snapshot.n_classes, np.float32), 1, 0.5)
-    fit, learning = Fit(some, labelers.start(snapshot, some), even, _no_lift(snapshot, some)), None
-    if snapshot.features.size and (len(some.items) or snapshot.class_vectors is not None):
-        fit, learning = _consult_learner(snapshot, fit, previous.learning if previous else None)
-    else:
-        fit = _converge(fit)
-
-    sampled = fit
-    if len(some.items) < len(votes.items):
-        lift = _no_lift(snapshot, votes)
-        if learning:
-            lift = learning.rounds[-1].lift(snapshot.features, votes.items)
-        fit = Fit(votes, labelers.start(snapshot, votes, fit.labelers), fit.calibration, lift)
-        fit = _step(_step(fit, fit.calibration)[0], fit.calibration)[0]
+    revised = _revise(snapshot, votes, previous) if previous else None
+    fit, learning = revised or _refit(snapshot, votes, previous.learning if previous else None)
 
     prior = fit.calibration(fit.lift)
     if learning:
-        _use_final_learner(snapshot, prior, fit, sampled, learning)
+        _use_final_learner(snapshot, prior, fit, learning)
     sources = np.bincount(votes.slot, fit.labelers.informed, len(votes.items))
     power = (1 / design_effect(sources + min(fit.calibration.power, 1))).astype(np.float32)
     prior, heard = prior**power, softmax(votes.pooled(fit.labelers.likelihood) * power)
@@ -184,7 +188,7 @@ def fit_consensus(
     return Consensus(
         fit,
         posterior,
-        shares(fit.bias.matrix.T @ prior * heard),
+        shares(fit.bias.matrix.T @ prior * heard) if votes.checked.any() else posterior,
         regions,
         learning,
         careless(snapshot),
@@ -195,6 +199,59 @@ def design_effect(sources: Floats | Ints) -> Floats:
     """D, for so many sources."""
     effect: Floats = 1 + CORRELATION * np.maximum(sources - 1, 0)
     return effect
+
+
+def _refit(
+    snapshot: Snapshot, votes: Votes, earlier: Learning | None
+) -> tuple[Fit, Learning | None]:
+    some = votes.on(fitted_items(snapshot, votes))
+    even = Calibration(np.full((snapshot.n_classes, 1), 1 / snapshot.n_classes, np.float32), 1, 0.5)
+    fit, learning = Fit(some, labelers.start(snapshot, some), even, _no_lift(snapshot, some)), None
+    if snapshot.features.size and (len(some.items) or snapshot.class_vectors is not None):
+        fit, learning = _consult_learner(snapshot, fit, earlier)
+    else:
+        fit = _converge(fit)
+    if len(some.items) == len(votes.items):
+        return fit, learning
+
+    lift = _no_lift(snapshot, votes)
+    if learning:
+        lift = learning.rounds[-1].lift(snapshot.features, votes.items)
+    fit = Fit(votes, labelers.start(snapshot, votes, fit.labelers), fit.calibration, lift)
+    everyone = np.ones(snapshot.n_labelers, bool)
+    return _weigh(snapshot, _weigh(snapshot, fit, everyone), everyone), learning
+
+
+def _revise(snapshot: Snapshot, votes: Votes, last: Consensus) -> tuple[Fit, Learning] | None:
+    """The last fit with the new votes weighed in, or None where its learner would not do."""
+    old, learning, n_classes = last.fit.votes, last.learning, snapshot.n_classes
+    size = len(votes) + np.count_nonzero(votes.known != NONE)
+    if not learning or learning.size < WARM_START_FROM or size * n_classes < KEPT_FROM:
+        return None
+    before: list[Any] = [len(last.regions.found), len(last.posterior), learning.class_vectors]
+    now: list[Any] = [snapshot.n_items, n_classes, snapshot.class_vectors]
+    if not all(map(np.array_equal, [*before, *old.outline], [*now, *votes.outline])):
+        return None
+    changed = changes(snapshot, old, votes)
+    if (missed := learning.missed + changed.others) > STALE_SHARE * size:
+        return None
+
+    slot = np.full(snapshot.n_items, NONE)
+    slot[old.items] = np.arange(len(old.items))
+    lift, new = last.fit.lift.take(slot[votes.items], axis=1), slot[votes.items] == NONE
+    lift[:, new] = learning.rounds[-1].lift(snapshot.features, votes.items[new])
+    params = carry_over(snapshot, last.fit.labelers, votes, changed.same)
+    fit = _weigh(snapshot, Fit(votes, params, last.fit.calibration, lift), changed.labelers)
+    return fit, replace(learning, missed=missed)
+
+
+def _weigh(snapshot: Snapshot, fit: Fit, due: Bools) -> Fit:
+    """One step for these labelers at least. It uses `fit` up."""
+    if not (groups := groups_of(snapshot, fit.votes, due)):
+        return _step(fit, fit.calibration)[0]
+    prior = fit.apparent_prior(fit.calibration)
+    believed = shares(prior * fit.heard), prior.mean(axis=1)
+    return replace(fit, labelers=update_groups(fit.labelers, fit.votes, groups, *believed))
 
 
 def _step(fit: Fit, calibration: Calibration) -> tuple[Fit, Floats]:
@@ -242,29 +299,29 @@ def _consult_learner(
     first = earlier.trained.fitted if earlier else rounds[-1].models[0]
     targets = fit.targets(fit.calibration(fit.lift))
     trained = train(neighbours, items, targets, rounds[-1], fit.calibration, first)
-    return fit, Learning(neighbours, rounds, trained, len(items))
+    return fit, Learning(neighbours, rounds, trained, fit, vectors)
 
 
-def _use_final_learner(
-    snapshot: Snapshot, prior: Floats, fit: Fit, sampled: Fit, learning: Learning
-) -> None:
+def _use_final_learner(snapshot: Snapshot, prior: Floats, fit: Fit, learning: Learning) -> None:
     """Where an item's votes taught it nothing, the final learner is a better prior than a fold.
 
     A checked item must be treated as the others are, so it gets one that has its votes but
     not its label.
     """
-    votes, folds = fit.votes, learning.rounds[-1]
+    votes, folds, sampled = fit.votes, learning.rounds[-1], learning.sampled
     untaught = (1 - votes.any_of(fit.labelers.informed)) * ((votes.known == NONE) | votes.checked)
     columns = np.flatnonzero(untaught > 0.1)
     items, checked = votes.items[columns], votes.checked[columns]
     final = learning.trained.proba(snapshot.features[items])
-    for fold in np.unique(fold_of(items[checked])):
+    for fold in set(fold_of(items[checked]).tolist()) - set(learning.blind):
         seen = ~sampled.votes.checked | (fold_of(sampled.votes.items) != fold)
         unaware = replace(sampled, votes=sampled.votes.with_known(seen))
         taught = unaware.votes.items, unaware.targets(fit.calibration(unaware.lift))
-        blind = train(learning.neighbours, *taught, folds, fit.calibration, folds.models[fold])
-        hidden = checked & (fold_of(items) == fold)
-        final[:, hidden] = blind.proba(snapshot.features[items[hidden]])
+        start = folds.models[fold]
+        learning.blind[fold] = train(learning.neighbours, *taught, folds, fit.calibration, start)
+    for fold, blind in learning.blind.items():
+        if (hidden := checked & (fold_of(items) == fold)).any():
+            final[:, hidden] = blind.proba(snapshot.features[items[hidden]])
     prior[:, columns] += untaught[columns] * (final - prior[:, columns])
 
 

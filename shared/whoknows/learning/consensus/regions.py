@@ -24,7 +24,8 @@ class Regions:
         return len(self.kernel)
 
     def of(self, features: Floats, items: Ints) -> Ints:
-        new = np.unique(items[self.found[items] == NONE])
+        new = np.sort(items[self.found[items] == NONE])
+        new = new[np.diff(new, prepend=NONE) > 0]  # Many times faster than np.unique's hashing.
         for block in (new[at] for at in blocks(len(new))):
             self.found[block] = squared_distances(features[block], self.centres).argmin(axis=1)
         return self.found[items].astype(np.intp)

@@ -2,7 +2,6 @@
 
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Any
 
 import numpy as np
 
@@ -50,6 +49,17 @@ class Votes:
     def __len__(self) -> int:
         return len(self.row)
 
+    def __getitem__(self, votes: Ints | slice) -> "Votes":
+        """Some of the votes, on the same items."""
+        names = ("slot", "row", "channel", "label", "kind", "weight", "on_trial", "region")
+        return replace(self, **{name: getattr(self, name)[votes] for name in names})
+
+    def known_of(self, n_items: int) -> Ints:
+        """For each item of the pool."""
+        known = np.full(n_items, NONE)
+        known[self.items] = self.known
+        return known
+
     @property
     def is_guess(self) -> Bools:
         guess: Bools = self.channel & 1 == 1
@@ -67,6 +77,12 @@ class Votes:
         """The chance that two random votes are of different labelers, and never quite 0."""
         return float(1.001 - ((np.bincount(self.channel // 2) / max(len(self), 1)) ** 2).sum())
 
+    @cached_property
+    def outline(self) -> tuple[Ints, ...]:
+        """The classes that were named, and the checks. One more of either can change much."""
+        named = np.flatnonzero(np.bincount(np.append(self.label, self.known[self.known != NONE])))
+        return named, self.items[self.checked], self.known[self.checked]
+
     def pooled(self, likelihood: Floats) -> Floats:
         """For each class and item, the log likelihood of all its votes."""
         return sum_by(self.slot, np.log(likelihood), len(self.items))
@@ -82,12 +98,9 @@ class Votes:
 
     def on(self, chosen: Bools) -> "Votes":
         """The votes on some of the items."""
-        kept = np.flatnonzero(chosen[self.slot])
-        changed: dict[str, Any] = {"slot": (np.cumsum(chosen) - 1)[self.slot[kept]]}
-        changed |= {name: getattr(self, name)[chosen] for name in ("items", "known", "checked")}
-        for name in ("row", "channel", "label", "kind", "weight", "on_trial", "region"):
-            changed[name] = getattr(self, name)[kept]
-        return replace(self, **changed)
+        kept = self[np.flatnonzero(chosen[self.slot])]
+        changed = {name: getattr(self, name)[chosen] for name in ("items", "known", "checked")}
+        return replace(kept, slot=(np.cumsum(chosen) - 1)[kept.slot], **changed)
 
 
 def gather_votes(snapshot: Snapshot, regions: Regions) -> Votes:

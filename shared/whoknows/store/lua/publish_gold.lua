@@ -1,7 +1,8 @@
--- Replaces what lib/gold.lua draws from.
+-- Updates what lib/gold.lua draws from. While the gold items stay the same, as the seed tells, a
+-- labeler who gets no new lists keeps its own.
 -- args: lock (its name), token, fields (none where nobody is to get gold)
 
 require_project()
 require_lock(args.lock)
-call('UNLINK', key('gold'))
+if call('HGET', key('gold'), 'seed') ~= args.fields.seed then call('UNLINK', key('gold')) end
 for field, value in pairs(args.fields) do call('HSET', key('gold'), field, value) end

@@ -6,7 +6,7 @@ import numpy as np
 
 from whoknows.learning.arrays import NONE, Bools, Floats, Ints, blocks
 from whoknows.learning.consensus import Consensus, fit_consensus
-from whoknows.learning.consensus.columns import draw, shares
+from whoknows.learning.consensus.columns import draw, likeliest, shares
 from whoknows.learning.consensus.regions import Regions
 from whoknows.learning.kinds.base import SAFE, Estimates, Fitted
 from whoknows.learning.kinds.choice.value import NextAnswer, expect
@@ -50,10 +50,10 @@ class ChoiceFit(Fitted):
         closeness, value, stake = np.ones((3, n_items), np.float32)
 
         def note(items: Ints, true: Floats, apparent: Floats) -> None:
-            true, apparent = (p + lost[items] * (1 / len(p) - p) for p in (true, apparent))
+            if (unknown := lost[items]).any():
+                true, apparent = (p + unknown * (1 / len(p) - p) for p in (true, apparent))
             value[items], stake[items] = next_answer.value(apparent), next_answer.stake(true)
-            true *= possible[:, None]
-            label[items], confidence[items] = true.argmax(axis=0), true.max(axis=0)
+            label[items], confidence[items] = likeliest(true * possible[:, None])
 
         if trained := consensus.trained:
             surprise = calibration.surprise / snapshot.n_classes
@@ -68,10 +68,10 @@ class ChoiceFit(Fitted):
             note(consensus.items[at], consensus.posterior[:, at], consensus.apparent[:, at])
             closeness[consensus.items[at]] = 1 - _margin(consensus.posterior[:, at])
         if examples := consensus.examples:  # The first queries seek one item of each class.
-            said = answers[~answers.predicted]
-            named = np.append(said.label, snapshot.known)
-            sought = np.setdiff1d(np.arange(snapshot.n_classes), named)
-            closeness[np.setdiff1d(examples.typical[sought], said.item)] = 1 + examples.weight
+            said = ~answers.predicted
+            named = np.isin(range(snapshot.n_classes), np.r_[answers.label[said], snapshot.known])
+            sought = examples.typical[~named]
+            closeness[sought[~np.isin(sought, answers.item[said])]] = 1 + examples.weight
         return Estimates(label, None, confidence, closeness, value, stake)
 
     def left_out(self, rows: Ints) -> Floats:
@@ -113,7 +113,7 @@ class ChoiceFit(Fitted):
 
 def _margin(proba: Floats) -> Floats:
     """Between the two likeliest classes."""
-    rest = proba.copy("K")
-    rest[proba.argmax(axis=0), np.arange(proba.shape[1])] = 0
-    margin: Floats = proba.max(axis=0) - rest.max(axis=0)
+    rest, (top, first) = proba.copy("K"), likeliest(proba)
+    rest[top, np.arange(len(top))] = 0
+    margin: Floats = first - rest.max(axis=0)
     return margin

@@ -10,7 +10,7 @@ import numpy as np
 
 from whoknows.learning.arrays import Floats, Ints
 from whoknows.learning.consensus import Consensus
-from whoknows.learning.consensus.columns import dot
+from whoknows.learning.consensus.columns import dot, likeliest
 from whoknows.learning.consensus.reliability import of_next_answer
 from whoknows.learning.snapshot import Snapshot
 
@@ -34,27 +34,28 @@ class NextAnswer:
 
         The plans ask again while the answers agree on another class than the label, up to thrice.
         """
-        top = proba.argmax(axis=0)
-        first, weights = proba.max(axis=0), self._pair_weights(top)
+        top, first = likeliest(proba)
+        weights = self._pair_weights(top)
         right, wrong = self.confusion.diagonal()[:, None], self.confusion.T.take(top, axis=1)
         dissent = 1 - dot(self.confusion.take(top, axis=1), proba)
         best, if_other, if_label = np.zeros_like(first), proba * weights, first * weights
         for more in range(3):
-            if_other, if_label = if_other * right, if_label * wrong
-            fixes = np.maximum(if_other - if_label, 0).sum(axis=0)
+            if_other *= right
+            if_label *= wrong
+            fixes = np.maximum(gain := if_other - if_label, 0, out=gain).sum(axis=0)
             best = np.maximum(best, fixes / (1 + more * dissent))
         value: Floats = best * np.float32(self.telling)
         return value
 
     def stake(self, proba: Floats) -> Floats:
         """The same for an expert, who is always right."""
-        top = proba.argmax(axis=0)
+        top, _ = likeliest(proba)
         weighed = proba * self._pair_weights(top)
         stake: Floats = weighed.sum(axis=0) - weighed[top, np.arange(len(top))]
         return stake
 
     def _pair_weights(self, top: Ints) -> Floats:
-        weights: Floats = (self.weights + self.weights[top, 0]) / 2
+        weights: Floats = self.weights / 2 + self.weights[top, 0] / 2
         return weights
 
 

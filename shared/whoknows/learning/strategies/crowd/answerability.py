@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from whoknows.learning.arrays import Bools, Floats, Ints
+from whoknows.learning.arrays import Bools, Floats, Ints, stable_order
 from whoknows.learning.snapshot import Answers, Snapshot
 
 # An item's doubt rises by 2 with each unsure answer and falls by 1 with each sure one, up to this.
@@ -41,7 +41,7 @@ def doubt_step(sure: Bools) -> Ints:
 
 
 def fit_answerability(snapshot: Snapshot, answers: Answers) -> Answerability:
-    order = np.argsort(answers.item, kind="stable")
+    order = stable_order(answers.item)
     item, sure, step = answers.item[order], answers.sure[order], doubt_step(answers.sure[order])
     doubt = np.bincount(item, step, snapshot.n_items).astype(int)
     before = (np.cumsum(step) - step - (np.cumsum(doubt) - doubt)[item]).clip(0, MAX_DOUBT)

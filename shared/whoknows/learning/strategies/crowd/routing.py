@@ -6,7 +6,7 @@ import numpy as np
 
 from whoknows.learning.arrays import NONE, Floats, Ints
 from whoknows.learning.plan import Choice, Demand
-from whoknows.learning.selection import Offer, candidates, deal, shortlist, worth_asking
+from whoknows.learning.selection import Offer, candidates, deal, shortlist, unclaimed, worth_asking
 from whoknows.learning.snapshot import Purpose
 from whoknows.learning.strategies.crowd.assessment import Assessment
 from whoknows.learning.strategies.crowd.skills import Prospect, Skills
@@ -18,7 +18,10 @@ EXPLORING = 1.4
 
 
 def route(
-    demands: Sequence[Demand], questions: Sequence[Assessment], skills: Sequence[Skills]
+    demands: Sequence[Demand],
+    questions: Sequence[Assessment],
+    skills: Sequence[Skills],
+    spoken_for: Sequence[int] = (),
 ) -> dict[int, list[Choice]]:
     """Eq. 5, times the labeler's reliability, for what a cheaper labeler would not do as well.
 
@@ -30,7 +33,9 @@ def route(
     asked = np.flatnonzero(wanted.any(axis=1)).tolist() or [0]
     each = np.array([_informativeness(questions[at]) * wanted[at] for at in asked])
     informativeness = each.sum(axis=0)
-    pool = shortlist(np.flatnonzero(wanted.any(axis=0)), informativeness, demands, rng)
+    pool = shortlist(
+        unclaimed(wanted.max(axis=0), spoken_for, demands), informativeness, demands, rng
+    )
 
     # The cheapest pick first, and among equals the most trusted.
     doubt = np.mean([question.doubt for question in skills], axis=0)
@@ -38,7 +43,7 @@ def route(
     bargains = _Bargains(snapshot.n_items)
     offers, prospects = [], []
     for demand in ranked:
-        items = candidates(snapshot, demand, pool, rng)
+        items = candidates(snapshot, demand, pool, rng, len(demands))
         if snapshot.team.quota[demand.labeler]:
             items = items[:0]
         elif snapshot.team.trusted[demand.labeler]:

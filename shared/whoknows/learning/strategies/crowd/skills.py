@@ -8,7 +8,8 @@ import numpy as np
 from whoknows.learning.arrays import Floats, Ints
 from whoknows.learning.consensus.reliability import LEVELS
 from whoknows.learning.kinds.base import Fitted
-from whoknows.learning.knowledge import Knowledge, fit_knowledge
+from whoknows.learning.knowledge import MAX_CONCEPTS, Knowledge, fit_knowledge
+from whoknows.learning.selection import MANY_QUEUES
 from whoknows.learning.snapshot import Snapshot
 
 # What is expected of a labeler in a region counts as this many of its answers there.
@@ -32,8 +33,13 @@ class Prospect(NamedTuple):
 
 class Skills:
     def __init__(
-        self, snapshot: Snapshot, fitted: Fitted, earlier: Mapping[int, Knowledge]
+        self,
+        snapshot: Snapshot,
+        fitted: Fitted,
+        earlier: Mapping[int, Knowledge],
+        n_queues: int = 1,
     ) -> None:
+        self._hurried = n_queues > MANY_QUEUES
         self.knowledge = dict(earlier)
         """Each labeler's knowledge model, brought up to date when it is needed."""
         self.snapshot, self.regions, self.right = snapshot, fitted.regions, fitted.right
@@ -58,9 +64,7 @@ class Skills:
         snapshot = self.snapshot
         region = self.regions.of(snapshot.features, items)
         asked, knew, proved = (t[labeler, region] for t in (self.asked, self.knew, self.proved))
-        record = len(snapshot.answers.rows_of(labeler))
-        self.knowledge[labeler] = fit_knowledge(snapshot, labeler, self.knowledge.get(labeler))
-        modelled = self.knowledge[labeler].knows(snapshot.features, items)
+        record, modelled = len(snapshot.answers.rows_of(labeler)), self._modelled(labeler, items)
         modelled += (self._average[region] - modelled) * WEIGHT / (WEIGHT + record)
         knows = (knew + WEIGHT * modelled) / (asked + WEIGHT)
         informed = (proved + WEIGHT * self.informed[labeler]) / (knew + WEIGHT)
@@ -70,6 +74,14 @@ class Skills:
             expected=knows * informed,
             upper_bound=_upper_bound(knows, asked + WEIGHT) * _upper_bound(informed, knew + WEIGHT),
         )
+
+    def _modelled(self, labeler: int, items: Ints) -> Floats:
+        snapshot, rows = self.snapshot, self.snapshot.answers.rows_of(labeler)
+        if self._hurried and len(rows) > MAX_CONCEPTS:
+            # Its own answers in each region outweigh the model tenfold, which takes 20 ms.
+            return np.full(len(items), snapshot.answers.sure[rows].mean())
+        self.knowledge[labeler] = fit_knowledge(snapshot, labeler, self.knowledge.get(labeler))
+        return self.knowledge[labeler].knows(snapshot.features, items)
 
 
 def _upper_bound(chance: Floats, answers: Floats) -> Floats:

@@ -1,6 +1,8 @@
 """One round of the `crowd` strategy, from the answers to the queues."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from itertools import repeat
 from typing import NamedTuple
 
 import numpy as np
@@ -9,6 +11,7 @@ from whoknows.learning.accuracy import weakest, with_checks
 from whoknows.learning.arrays import NONE, Ints
 from whoknows.learning.kinds.base import Fitted
 from whoknows.learning.knowledge import Knowledge
+from whoknows.learning.narrowing import classes_in_play, narrow, widen
 from whoknows.learning.plan import Demand, Plan, State, together
 from whoknows.learning.snapshot import Snapshot, Verdict
 from whoknows.learning.strategies.crowd.assessment import assess_all
@@ -24,6 +27,8 @@ class Memory(NamedTuple):
 
     fits: Sequence[Fitted]
     knowledge: Sequence[Mapping[int, Knowledge]]
+    narrowed: bool = False
+    """Whether a fit has left some classes out."""
 
 
 class CrowdStrategy:
@@ -35,24 +40,39 @@ class CrowdStrategy:
         return self.plan_all([snapshot], demands, previous)
 
     def judge(self, snapshot: Snapshot, guesses: Ints) -> list[Judgement]:
-        return verify(coarse := snapshot.coarse, majority_labels(coarse), guesses)
+        coarse = replace(snapshot.coarse, class_vectors=None)
+        if (classes := classes_in_play(coarse)) is not None:
+            coarse = narrow(coarse, classes)
+        return verify(coarse, majority_labels(coarse), guesses)
 
     def plan_all(
-        self, snapshots: Sequence[Snapshot], demands: Sequence[Demand], previous: Plan | None = None
+        self,
+        snapshots: Sequence[Snapshot],
+        demands: Sequence[Demand],
+        previous: Plan | None = None,
+        spoken_for: Sequence[int] = (),
     ) -> Plan:
-        snapshots = [snapshot.with_predictions() for snapshot in snapshots]
+        """`spoken_for` has the items that labelers hold, or have in queues that will stand."""
+        whole = [snapshot.with_predictions() for snapshot in snapshots]
+        in_play = list(map(classes_in_play, whole))
+        snapshots = [s if k is None else narrow(s, k) for s, k in zip(whole, in_play, strict=True)]
         memory = Memory((), [{}] * len(snapshots))
         if previous and isinstance(previous.memory, Memory):
             memory = previous.memory
         questions = assess_all(snapshots, memory.fits)
         fits, accuracies = [q.fitted for q in questions], [q.accuracy for q in questions]
-        skills = list(map(Skills, snapshots, fits, memory.knowledge))
-        queues, lead = route(demands, questions, skills), weakest(snapshots, accuracies)
+        skills = list(map(Skills, snapshots, fits, memory.knowledge, repeat(len(demands))))
+        queues, lead = route(demands, questions, skills, spoken_for), weakest(snapshots, accuracies)
 
         parts = tuple(
             Plan(q.labels, {}, q.fitted.model, q.fitted.trained_on, outlook=outlook_of(q))
             for q in questions
         )
+        parts = tuple(
+            part if classes is None else widen(part, classes, snapshot.n_classes)
+            for part, classes, snapshot in zip(parts, in_play, whole, strict=True)
+        )
+        outlook = forecast(questions, [part.outlook for part in parts])
         labels = together([part.labels for part in parts]) if parts[1:] else parts[0].labels
         wanted = np.any([question.settlement.wanted for question in questions], axis=0)
         return Plan(
@@ -61,10 +81,10 @@ class CrowdStrategy:
             model=None if parts[1:] else parts[0].model,
             trained_on=max(part.trained_on for part in parts),
             flagged=frozenset(np.flatnonzero(questions[0].flagged).tolist()),
-            outlook=forecast(questions, [part.outlook for part in parts]),
+            outlook=replace(outlook, accuracy=parts[lead].outlook.accuracy),
             waiting=(labels.state == State.OPEN) & ~wanted,
             gold=plan_gold(skills, demands) if wanted.any() else None,
-            memory=Memory(fits, [question.knowledge for question in skills]),
+            memory=Memory(fits, [s.knowledge for s in skills], any(k is not None for k in in_play)),
             parts=parts if parts[1:] else (),
         )
 
