@@ -69,3 +69,34 @@ def test_a_missing_file_or_item_is_named(folder):
     (folder / "truth.csv").unlink()
     with pytest.raises(InvalidInput, match=r"has no truth\.csv"):
         run(folder, 1)
+
+
+@pytest.fixture
+def several(folder):
+    """A rating and a multi, whose truth lies between two points and is listed in another order."""
+    values = {"size": (1, 4), "tags": ("a", "a|b")}
+    said = [
+        (f"i{i}", who, q, v[i % 2])
+        for i in range(20)
+        for who in range(3)
+        for q, v in values.items()
+    ]
+    write(folder / "answers.csv", "item,labeler,question,answer", said)
+    true = {"size": (1.2, 4.2), "tags": ("a", "b|a")}
+    rows = ((f"i{i}", q, v[i % 2]) for i in range(20) for q, v in true.items())
+    write(folder / "truth.csv", "item,question,answer", rows)
+    size = {"name": "size", "kind": "rating", "scale": [1, 5]}
+    tags = {"name": "tags", "kind": "multi", "classes": ["a", "b"]}
+    (folder / "questions.json").write_text(json.dumps([size, tags]))
+    return folder
+
+
+def test_several_questions_are_scored_each_by_its_kind(several):
+    result = run(several, 1.5, "--check", "4", "--questions", str(several / "questions.json"))
+    tags, size = result["questions"]["tags"], result["questions"]["size"]
+    assert (result["answers"], result["estimate"]["sample"]) == (30, 4)
+    assert tags == {"accuracy": 1, "macro_f1": 1}
+    assert result["correlation"] == size["correlation"] > 0.95
+    assert 0 < size["absolute_error"] < 0.5
+    with pytest.raises(InvalidInput, match="inal is one of the paper's, which take one question"):
+        run(several, 1, "--strategy", "inal")

@@ -138,3 +138,38 @@ def test_a_live_crowd_can_be_stopped(pets):
 
 def test_a_labeler_goes_home_when_only_skipped_items_are_left(pets):
     assert pets({"skips": 1}) == (0, [])
+
+
+def labelled(tmp_path, *columns):
+    values = {"labels": ["a", "a|b", "c"], "rating": [1, 3, 5], "topic": "xyz"}
+    rows = (
+        [x, y, *(values[name][c] for name in columns)]
+        for (x, y), c in zip(*blobs(120, 3), strict=True)
+    )
+    lines = (",".join(map(str, row)) for row in [["p", "q", *columns], *rows])
+    (path := tmp_path / "kinds.csv").write_text("\n".join(lines))
+    return path
+
+
+@pytest.mark.parametrize(("column", "figure"), [("labels", "macro_f1"), ("rating", "correlation")])
+def test_a_multi_and_a_rating_are_found_and_scored(tmp_path, column, figure):
+    path = labelled(tmp_path, column)
+    result = json.loads(run(path, "--answers 160 --repeats 1 --replan-every 40 --json"))
+    assert min(result[figure], result[f"label_{figure}"]) > 0.75
+    assert result["sure_answers"] < result["answers"] == 160
+    assert ("macro_f1" in result) != ("absolute_error" in result)
+    with pytest.raises(InvalidInput, match="rand is one of the paper's"):
+        run(path, "--strategy crowd,rand")
+
+
+def test_several_questions_are_simulated_here_and_live(tmp_path, service):
+    path = labelled(tmp_path, "topic", "labels", "rating")
+    options = "--question topic --question labels --question rating --crowd varied --known 0.1"
+    options += " --answers 36 --repeats 1 --json"
+    here = json.loads(run(path, options, "--replan-every", 18, "--plots", tmp_path))
+    live = json.loads(
+        run(path, options, "--think", 0, "--url", service.url, "--token", service.token)
+    )
+    for result in (here, live):
+        assert result["answers"] == 36
+        assert min(result["macro_f1"], result["label_correlation"]) > 0.6

@@ -10,6 +10,7 @@ from whoknows.errors import InvalidInput
 from whoknows_services.cli import reading
 from whoknows_services.cli.common import Encoder, plain
 from whoknows_services.cli.export import save
+from whoknows_services.cli.questions import questions_in
 from whoknows_services.cli.report import print_questions, print_report
 
 
@@ -32,6 +33,7 @@ def aggregate(
     audio: reading.Column = None,
     label: reading.Column = None,
     question: reading.Questions = None,
+    stated: reading.Stated = None,
     kind: reading.Kind = None,
     scale: reading.Scale = None,
     gold: reading.Column = None,
@@ -63,11 +65,12 @@ def aggregate(
     from whoknows.schemas.common import validated
 
     written_as = out.suffix[1:].lower() if out.suffix[1:].lower() in formats.WRITERS else "csv"
-    _check_outputs([out, report], [answers, items])
+    _check_outputs([out, report], [answers, items, stated])
     options = validated(formats.ReadOptions, given)
 
+    asked = questions_in(stated) if stated else None
     outcome = aggregate_files(
-        answers, items, options, kind=kind, scale=scale, seed=seed, encoder=encoder
+        answers, items, options, questions=asked, kind=kind, scale=scale, seed=seed, encoder=encoder
     )
     save(formats.write(written_as, outcome.table(written_as)), out)
     several = len(outcome.indexed.questions) > 1

@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Mapping
+from pathlib import Path
 from typing import Annotated, Any
 
 import typer
@@ -39,6 +40,10 @@ Decimal = Annotated[str | None, typer.Option(help="The decimal mark.")]
 Encoding = Annotated[str | None, typer.Option(help="Such as cp1252.")]
 Quotes = Annotated[
     bool | None, typer.Option("--quotes/--no-quotes", help="Whether quotes enclose cells.")
+]
+Stated = Annotated[
+    Path | None,
+    typer.Option("--questions", help="A JSON file of the questions, as in the REST call."),
 ]
 Kind = Annotated[
     str | None, typer.Option(help="choice, multi, rating or text, where the values mislead.")
@@ -80,7 +85,7 @@ def with_flags(message: str) -> str:
     from whoknows.formats import ReadOptions
 
     def flag(found: re.Match[str]) -> str:
-        if found[1] not in (*ReadOptions.model_fields, "kind", "scale"):
+        if found[1] not in (*ReadOptions.model_fields, "kind", "scale", "questions"):
             return found[0]
         return "--" + _FLAGS.get(found[1], found[1]).replace("_", "-")
 

@@ -12,6 +12,7 @@ from whoknows.errors import InvalidInput
 from whoknows.learning.strategies import DEFAULT_STRATEGY, STRATEGIES, check_strategy, get_strategy
 from whoknows_services.cli import reading
 from whoknows_services.cli.common import AsJson, Encoder, print_table, progress_bar
+from whoknows_services.cli.questions import questions_in
 
 FILES = ("items.csv", "answers.csv", "truth.csv")
 
@@ -27,6 +28,7 @@ def replay(
     ] = None,
     strategy: Annotated[str, Option(help=f"One of {', '.join(STRATEGIES)}.")] = DEFAULT_STRATEGY,
     question: reading.Questions = None,
+    stated: reading.Stated = None,
     kind: reading.Kind = None,
     scale: reading.Scale = None,
     encoder: Encoder = AUTO,
@@ -48,11 +50,10 @@ def replay(
         raise InvalidInput(f"{folder} has no {' and no '.join(missing)}")
     chosen, options = get_strategy(strategy), ReadOptions(question=question or [])
     files = folder / "answers.csv", folder / "items.csv"
-    indexed = index_files(*files, options, Asking(kind, scale), seed, encoder)
-    questions, truth = (
-        indexed.questions,
-        read_truth(folder / "truth.csv", indexed, options.question),
-    )
+    asking = Asking.of(kind, scale, questions_in(stated) if stated else None)
+    indexed = index_files(*files, options, asking, seed, encoder)
+    questions = indexed.questions
+    truth = read_truth(folder / "truth.csv", indexed, options.question)
     check_strategy(strategy, questions)
     try:
         judged = codes_of(truth, questions) if check else None
@@ -60,7 +61,7 @@ def replay(
         raise InvalidInput(
             f"--check needs a truth.csv whose values could all be answers: {error}"
         ) from None
-    for note in describe(questions if indexed.responses else None):
+    for note in describe(questions if indexed.responses and not stated else None):
         echo(reading.with_flags(note), err=True)
     recording, budget = Recording.of(indexed.snapshots, questions, indexed.responses), None
     settings = LearningSettings(seed=seed)

@@ -23,6 +23,7 @@ from whoknows_services.cli.common import (
     print_table,
     progress_bar,
 )
+from whoknows_services.cli.questions import questions_in
 
 if TYPE_CHECKING:
     from whoknows.domain.items import Item
@@ -77,6 +78,7 @@ def simulate(
     ] = None,
     label: Column = None,
     question: reading.Questions = None,
+    stated: reading.Stated = None,
     kind: reading.Kind = None,
     scale: reading.Scale = None,
     text: reading.Texts = None,
@@ -91,7 +93,8 @@ def simulate(
     as_json: AsJson = False,
 ) -> None:
     """Try strategies on labelled data, against a simulated crowd."""
-    from whoknows.formats import ReadOptions, describe, find_labelled
+    from whoknows.aggregation.files import Asking
+    from whoknows.formats import ReadOptions, describe, find_labelled, read_labelled
     from whoknows.simulation import Runs, Schedule, compare, load_crowd, prepare
 
     if url and (plots or hide or replan_every):
@@ -107,9 +110,12 @@ def simulate(
     options = ReadOptions(
         label=label, question=question or [], text=text or [], field=field or [], encoding=encoding
     )
-    questions, items, layout = find_labelled(data, options, kind, scale)
-    for note in describe(questions):
-        typer.echo(reading.with_flags(note), err=True)
+    if questions := Asking.of(kind, scale, questions_in(stated) if stated else None).questions:
+        items, layout = read_labelled(data, options, questions)
+    else:
+        questions, items, layout = find_labelled(data, options, kind, scale)
+        for note in describe(questions):
+            typer.echo(reading.with_flags(note), err=True)
     for name in strategies if questions else ():
         check_strategy(name, questions)
     dataset = _dataset(items, questions, seed, encoder)

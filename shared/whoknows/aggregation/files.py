@@ -1,10 +1,11 @@
 """Aggregating files, in any format that the service imports."""
 
+from collections.abc import Mapping, Sequence
 from functools import partial
 from hashlib import sha256
 from pathlib import Path
 from tempfile import TemporaryDirectory, mkdtemp
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from whoknows import formats
 from whoknows.aggregation.collected import (
@@ -21,6 +22,7 @@ from whoknows.domain.questions import Questions
 from whoknows.domain.questions.multi import SEPARATOR
 from whoknows.errors import InvalidInput
 from whoknows.formats import Ledger, Reading, ReadOptions
+from whoknows.schemas.questions import stated_questions
 
 # With a file of items, these options speak of it. Those of the second group speak of both files.
 OF_ITEMS = {"text", "field", "image", "audio", "features", "categories", "keep", "gold"}
@@ -28,12 +30,24 @@ OF_ITEMS |= {"prediction", "confidence", "model"}
 OF_BOTH = {"classes", "question", "encoding", "decimal"}
 _NO_OPTIONS = ReadOptions()
 
+Bodies = Sequence[Mapping[str, Any]]
+"""Questions, shaped as in the request that makes a project."""
+
 
 class Asking(NamedTuple):
-    """What the user says of every question. What is not said is worked out from the answers."""
+    """The questions, or what holds for every one. The rest is worked out from the answers."""
 
     kind: str | None = None
     scale: tuple[int, int] | None = None
+    questions: Questions | None = None
+
+    @classmethod
+    def of(
+        cls, kind: str | None, scale: tuple[int, int] | None, questions: Bodies | None
+    ) -> "Asking":
+        if questions and (kind or scale):
+            raise InvalidInput("With `questions`, omit `kind` and `scale`: each has its own.")
+        return cls(kind, scale, stated_questions(questions))
 
 
 class Answered(NamedTuple):
@@ -52,13 +66,16 @@ def aggregate_files(
     items: Path | None = None,
     options: ReadOptions = _NO_OPTIONS,
     *,
+    questions: Bodies | None = None,
     kind: str | None = None,
     scale: tuple[int, int] | None = None,
     seed: int = 0,
     encoder: str | None = AUTO,
 ) -> Outcome:
     """`items` is a file or a folder of images. Without it, any items among the answers are used."""
-    return work_out(index_files(answers, items, options, Asking(kind, scale), seed, encoder))
+    return work_out(
+        index_files(answers, items, options, Asking.of(kind, scale, questions), seed, encoder)
+    )
 
 
 def index_files(
@@ -78,14 +95,18 @@ def read_answers(
     path: Path, options: ReadOptions, asking: Asking, scratch: Path, *, with_items: bool
 ) -> Answered:
     own, path = options if with_items else split(options)[0], _packed(path, scratch)
-    questions, ledger = formats.find_questions(path, path.name, own, *asking), Ledger()
+    kind, scale, stated = asking
+    questions, ledger = (
+        stated or formats.find_questions(path, path.name, own, kind, scale),
+        Ledger(),
+    )
     reading = _read(path, own, scratch, questions, expect_answers=True)
     pool = collect_items(reading, ledger, partial(_load_image, scratch)) if with_items else Pool()
     collected = collect_answers(reading, ledger, pool)
-    if not (asking.kind or options.classes) and SEPARATOR in "".join(collected.label.names):
+    if not (questions or kind or options.classes) and SEPARATOR in "".join(collected.label.names):
         # Only the first answers were looked at, and each of those has one class.
         return read_answers(path, options, Asking("multi"), scratch, with_items=with_items)
-    notes = [*notes_of(reading, ledger), *formats.describe(questions)]
+    notes = [*notes_of(reading, ledger), *formats.describe(None if stated else questions)]
     return Answered(questions, collected, pool, reading.layout, notes)
 
 

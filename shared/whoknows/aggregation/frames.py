@@ -11,7 +11,15 @@ import numpy as np
 
 from whoknows import formats
 from whoknows.aggregation.collected import Coded, Collected, Pool
-from whoknows.aggregation.files import Answered, Asking, index_with, notes_of, read_answers, split
+from whoknows.aggregation.files import (
+    Answered,
+    Asking,
+    Bodies,
+    index_with,
+    notes_of,
+    read_answers,
+    split,
+)
 from whoknows.aggregation.outcome import Outcome, work_out
 from whoknows.domain.encoder import AUTO
 from whoknows.formats import Layout, Ledger, ReadOptions
@@ -49,6 +57,7 @@ def aggregate(
     answers: "DataFrame",
     items: "DataFrame | None" = None,
     *,
+    questions: Bodies | None = None,
     kind: str | None = None,
     scale: tuple[int, int] | None = None,
     seed: int = 0,
@@ -59,11 +68,12 @@ def aggregate(
 
     `answers` has a row for each answer (item, labeler, label) or a column for each labeler.
     `items` adds texts or features, by an id column or else by its index. `options` are
-    `ReadOptions`, such as `labeler="worker_no"`. A `kind` or a `scale` holds for every question.
+    `ReadOptions`, such as `labeler="worker_no"`. `questions` are as in the REST call. Without
+    them they are worked out from the answers, and a `kind` or a `scale` holds for every one.
     """
     import pandas
 
-    stated, asking = validated(ReadOptions, options), Asking(kind, scale)
+    stated, asking = validated(ReadOptions, options), Asking.of(kind, scale, questions)
     own, answers = stated if items is None else split(stated)[0], _with_index(answers, anyway=False)
     with TemporaryDirectory() as folder:
         scratch, found, of_items = Path(folder), None, None
@@ -77,11 +87,9 @@ def aggregate(
             if not {"id", "labeler"} & roles:
                 answers = _with_index(answers, anyway=True)
             elif not (any(asking) or own.question):
-                plain, notes = (
-                    _plain_answers(answers, reading.layout, stated),
-                    notes_of(reading, Ledger()),
-                )
-                found = plain and Answered(None, plain, Pool(), reading.layout, notes)
+                layout, notes = reading.layout, notes_of(reading, Ledger())
+                plain = _plain_answers(answers, layout, stated)
+                found = plain and Answered(None, plain, Pool(), layout, notes)
         if not found:
             path = _save(answers, path)
             found = read_answers(path, stated, asking, scratch, with_items=items is None)

@@ -21,6 +21,7 @@ from whoknows.schemas.projects import (
     ProjectSettings,
     ProjectStatus,
 )
+from whoknows.schemas.questions import build_all
 from whoknows.store import projects
 from whoknows.store.config import Config
 from whoknows.store.connection import ProjectStore, Store
@@ -30,8 +31,7 @@ from whoknows.store.scripts import ChangedMeanwhile, NoSuchProject
 
 def create(store: Store, new: NewProject) -> ProjectStatus:
     if new.questions:
-        only_texts = all(question.kind == "text" for question in new.questions)
-        questions = [q.build(required=only_texts or q.kind != "text") for q in new.questions]
+        questions = build_all(new.questions)
     else:
         classes = Classes([Class(name) for name in new.classes or ()])
         for name, description in new.descriptions.items():

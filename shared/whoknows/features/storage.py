@@ -28,7 +28,7 @@ _DAMAGE: Final = (
     SafetensorError,
     msgspec.MsgspecError,
     AttributeError,
-    KeyError,
+    LookupError,
     RecursionError,
     TypeError,
     ValueError,

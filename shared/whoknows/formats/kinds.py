@@ -94,7 +94,10 @@ def describe(questions: Questions | None) -> list[str]:
             terms = f" from {low} to {high}, right within {question.tolerance:g}"
         alike[question.kind + terms].append(question.name)
     notes = [f"Read as a {kind}: {names.listed(asked)}." for kind, asked in alike.items()]
-    return notes and [*notes, "To read them otherwise, use `question`, `kind` and `scale`."]
+    return notes and [
+        *notes,
+        "To read them otherwise, use `kind`, `scale` or `questions`.",
+    ]
 
 
 def _stated(kind: str | None, scale: tuple[int, int] | None) -> str | None:

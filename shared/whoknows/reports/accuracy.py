@@ -32,6 +32,11 @@ EDGES = np.sin(np.linspace(0, np.pi / 2, 401)) ** 2
 BLOCK_CELLS = 200_000
 
 
+def short_of_certain(log_odds: Floats) -> Floats:
+    """The two ends are kept for known labels."""
+    return log_odds.clip(STEP - REACH, REACH - STEP)
+
+
 def accuracies(labeler: Ints, log_odds: Floats) -> dict[int, Estimate]:
     """From a flat prior, for each labeler whose answers say anything.
 

@@ -5,7 +5,7 @@ import numpy as np
 from whoknows.learning.arrays import NONE
 from whoknows.learning.kinds.base import Fitted
 from whoknows.learning.snapshot import Snapshot
-from whoknows.reports.accuracy import REACH, STEP
+from whoknows.reports.accuracy import REACH, short_of_certain
 from whoknows.reports.rubrics.base import Rubric, Support
 
 
@@ -22,7 +22,7 @@ def measure_support(snapshot: Snapshot, fitted: Fitted, rubric: Rubric) -> Suppo
     if len(rows := np.flatnonzero(checkable)) and snapshot.n_classes > 1:
         found, truth[rows] = rubric.support(snapshot, fitted, rows)
         log_odds = log_odds.repeat(len(found), axis=0)
-        log_odds[:, rows] = found.clip(STEP - REACH, REACH - STEP)
+        log_odds[:, rows] = short_of_certain(found)
 
     rows = np.flatnonzero(voted & (known != NONE))
     right = kind.is_right(kind.exact(answers.label[rows]), known[rows])

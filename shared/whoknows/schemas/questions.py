@@ -1,5 +1,6 @@
 """Questions: as a project is given them, as labelers see them, and how far each has come."""
 
+from collections.abc import Mapping, Sequence
 from typing import Annotated, Any, Literal, Self
 
 from pydantic import AfterValidator, BaseModel, Field, StrictInt, model_validator
@@ -8,9 +9,9 @@ from whoknows.domain import limits
 from whoknows.domain.classes import Class, identity
 from whoknows.domain.names import Name
 from whoknows.domain.progress import ClassAccuracy, Interval
-from whoknows.domain.questions import AnyQuestion, Choice, Multi, Rating, Text, Value
+from whoknows.domain.questions import AnyQuestion, Choice, Multi, Questions, Rating, Text, Value
 from whoknows.domain.questions.rating import usual_tolerance
-from whoknows.schemas.common import Body, SourceName, StateName
+from whoknows.schemas.common import Body, SourceName, StateName, validated
 
 Kind = Literal["choice", "multi", "rating", "text"]
 Description = Annotated[str, Field(max_length=limits.DESCRIPTION_LENGTH)]
@@ -97,6 +98,20 @@ class NewQuestion(Body):
         if self.kind == "choice":
             return Choice(**shared, entries=entries, compares=self.compares)
         return Multi(**shared, entries=entries) if entries else Text(**shared)
+
+
+def build_all(questions: Sequence[NewQuestion]) -> list[AnyQuestion]:
+    only_texts = all(question.kind == "text" for question in questions)
+    return [q.build(required=only_texts or q.kind != "text") for q in questions]
+
+
+def stated_questions(bodies: Sequence[Mapping[str, Any]] | None) -> Questions | None:
+    """From plain values, shaped as in the request that makes a project."""
+    if not bodies:
+        return None
+    new = [validated(NewQuestion, dict(body), f"questions[{n}]") for n, body in enumerate(bodies)]
+    (questions := Questions(build_all(new))).check()
+    return questions
 
 
 class ShownQuestion(BaseModel):

@@ -18,7 +18,7 @@ from whoknows.learning.kinds.base import Values
 from whoknows.learning.kinds.loglinear import LogLinearFit
 from whoknows.learning.plan import Labels, Source
 from whoknows.learning.snapshot import Snapshot
-from whoknows.reports.accuracy import accuracies, chance_right
+from whoknows.reports.accuracy import accuracies, chance_right, short_of_certain
 from whoknows.reports.agreement import Ratings, krippendorffs_alpha
 from whoknows.reports.findings import Stated
 from whoknows.reports.rubrics.base import LEAST_ERRORS, Doubts, Rubric, Support
@@ -74,7 +74,10 @@ class LogLinearRubric(Rubric):
         )
 
     def doubt_votes(self, snapshot: Snapshot, fitted: LogLinearFit, rows: Ints) -> Doubts:
-        votes, log_odds = snapshot.answers[rows], self.support(snapshot, fitted, rows).log_odds
+        votes, log_odds = (
+            snapshot.answers[rows],
+            short_of_certain(self.support(snapshot, fitted, rows).log_odds),
+        )
         found = [estimate.value for estimate in accuracies(votes.labeler, log_odds).values()]
         accuracy = np.clip(min(found, default=1), LEAST_ERRORS, 1 - LEAST_ERRORS)
 

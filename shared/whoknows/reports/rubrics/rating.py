@@ -12,6 +12,9 @@ from whoknows.learning.kinds.loglinear import LogLinearFit
 from whoknows.learning.kinds.rating import RatingKind
 from whoknows.reports.rubrics.loglinear import LogLinearRubric
 
+# The crowd's mean bias, in its standard errors. With these, 95% intervals hold on simulated crowds.
+READINGS = np.array([[0], [-1.5], [1.5]])
+
 
 class RatingRubric(LogLinearRubric):
     metric: ClassVar[str | None] = "interval"
@@ -33,14 +36,14 @@ class RatingRubric(LogLinearRubric):
 
     def chances(self, fitted: LogLinearFit, scores: Floats, labels: Ints) -> Sequence[Floats]:
         """The crowd's mean bias is taken to be 0, and a small crowd's may well be another."""
-        kind, bell, bias = self.kind, self.kind.read(scores)[0], fitted.traits()["bias"]
+        kind, bias = self.kind, fitted.traits()["bias"]
         votes = np.bincount(fitted.votes.channel // 2, fitted.reliability.informed, len(bias))
-        share = votes / votes.sum()
+        share = votes / max(votes.sum(), 1e-9)
         error = np.sqrt(share @ bias**2 * (share @ share))
         # A truth beyond an end of the scale counts as that end.
         low = np.where(labels < kind.reach, -np.inf, labels - kind.reach)
         high = np.where(labels > kind.span - kind.reach, np.inf, labels + kind.reach)
-        means, width = (bell["value"] + z * error for z in (0, -1.5, 1.5)), bell["error"] + 1e-6
+        means, width = scores[0] / scores[1] + READINGS * error, scores[1] ** -0.5
         return [ndtr((high - mean) / width) - ndtr((low - mean) / width) for mean in means]
 
     def stated(self, value: Values) -> float:
