@@ -1,4 +1,4 @@
-// Going back and going on. A preference takes the arrow keys for its sides, so there they need Shift.
+// Going back and going on. A preference takes the arrow keys, so there these need Shift.
 
 import { kbd } from "./widgets.js";
 

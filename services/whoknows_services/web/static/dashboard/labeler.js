@@ -81,7 +81,11 @@ export function showLabeler({ api, status, question }, member, change) {
     role === "labeler" &&
       h(
         ".figures.plain",
-        figure("Answers", count(answers), h("small", `${count(sure_answers)} sure, ${unsure}`)),
+        figure(
+          status.questions.length > 1 ? "Whole answers" : "Answers",
+          count(answers),
+          h("small", `${count(sure_answers)} sure, ${unsure}`),
+        ),
         estimate("Right when sure", member.accuracy),
         estimate("Right when guessing", member.guess_accuracy),
         estimate("On known labels", member.known_accuracy),

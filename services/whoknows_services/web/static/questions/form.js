@@ -1,4 +1,4 @@
-// All of a project's questions on one screen. Keys go to one of them, and move on as it is answered.
+// All of a project's questions on one screen. Keys go to one, and move on as it is answered.
 
 import { fill, h } from "../common/dom.js";
 import { named } from "../common/json.js";
@@ -11,7 +11,7 @@ import { Question } from "./question.js";
 const MOVES = { ArrowUp: -1, ArrowDown: 1 };
 const GONE = "A class that you had chosen is gone. Look at your answer again.";
 
-/** A draft is an answer as the API takes it, with `answers` by question, and may lack any of them. */
+/** A draft is an answer as the API takes it, with `answers` by question. It may lack any. */
 export class Form {
   #active;
   /** What was said of the whole item after a guess, such as its difficulty. */
@@ -101,7 +101,7 @@ export class Form {
     this.onChange?.(this.draft);
   }
 
-  /** A question is done with. Enter passes over those that have a response, and a value does not. */
+  /** A question is done with. Only Enter passes over later ones that have a response. */
   settled(question, byEnter) {
     if (this.instant) return (!byEnter || question.response?.value != null) && this.#send();
     if (byEnter && !question.response && question.question.required) return question.complain();
@@ -135,11 +135,9 @@ export class Form {
     const mistyped = this.questions.find(({ widget }) => widget.isValid?.() === false);
     if (mistyped && !draft.broken) return this.#moveTo(mistyped);
     const lacking = this.questions.filter((q) => q.question.required && !q.response);
-    const missing = draft.broken
-      ? []
-      : this.begun || lacking.length
-        ? lacking
-        : [this.questions[0]];
+    // Even where every question is optional, an answer has to say something.
+    if (!this.begun && !lacking.length) lacking.push(this.questions[0]);
+    const missing = draft.broken ? [] : lacking;
     for (const question of missing) question.complain();
     if (missing.length) return this.#moveTo(missing[0]);
     const judged = Object.values(draft.answers).some(({ value }) => value !== null);
@@ -160,7 +158,7 @@ export class Form {
 
   #drawFoot() {
     const broken = this.note?.broken;
-    this.submit.hidden = this.instant && !broken && !this.begun;
+    this.submit.hidden = this.instant && !broken && !(this.decides && this.begun);
     const key = kbd(this.several && !broken && !this.decides ? "Ctrl Enter" : "Enter");
     fill(this.submit, broken ? "Send as broken" : this.decides ? "Decide" : "Send", key);
   }

@@ -19,7 +19,7 @@ const plain = (text) =>
 export class Picker {
   #marked = [];
 
-  /** An entry has a class's `name`, and perhaps a `description`, and a `title` and an `arrow` key. */
+  /** An entry has a class's `name`, and perhaps a `description`, a `title` and an `arrow`. */
   constructor(entries, onPick) {
     const classes = entries.map(({ name, title = name }) => title);
     this.onPick = onPick;

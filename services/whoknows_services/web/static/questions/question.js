@@ -28,7 +28,7 @@ export class Question {
   #problem = h("p.problem", { role: "alert" });
   #drawn;
 
-  /** `form` has `changed()`, `settled(question)`, `askDoubt(…)`, `decides`, `several` and `title`. */
+  /** `form` is the Form that holds it. */
   constructor(question, form) {
     Object.assign(this, { question, form, kind: kindOf(question) });
     const change = (value) => this.#change(value);

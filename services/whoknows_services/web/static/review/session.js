@@ -37,7 +37,7 @@ export class ReviewSession extends Sender {
     await this.api.post("/review/claim", { count: 0 }).catch(() => {}); // It also ends by itself.
   }
 
-  /** `version` is that of the classes on screen. `draft` refills the form if the item comes back. */
+  /** `version` is that of the classes on screen. `draft` refills the form if the item returns. */
   decide(labels, version, draft) {
     const [entry] = this.queue;
     const item = idOf(entry);
