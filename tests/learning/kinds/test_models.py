@@ -11,6 +11,7 @@ from tests.learning.kinds.worlds import CLASSES, FEATURES, N, Project, world
 
 from whoknows.domain.classes import Class
 from whoknows.domain.questions import Questions
+from whoknows.domain.responses import Response
 from whoknows.learning.kinds import records
 from whoknows.learning.kinds.loglinear.ridge import Ridge
 from whoknows.learning.kinds.multi import MultiKind
@@ -92,8 +93,9 @@ def test_a_ratings_error_holds_as_often_as_it_says(labelers):
 
 def test_a_scale_is_respaced_only_where_the_other_votes_show_it_to_be_uneven():
     label, weight = np.repeat([0, 10, 20, 100], [60, 15, 15, 10]), np.ones(100)
-    assert respace(label, label * 0.8, weight) == pytest.approx(label, abs=1e-3)
-    moved = respace(label, np.sqrt(label), weight)
+    assert respace(label, label * 0.8, weight, 20) == pytest.approx(label, abs=1e-3)
+    assert respace(label, np.sqrt(label), weight, 0.1) == pytest.approx(label, abs=0.5)
+    moved = respace(label, np.sqrt(label), weight, 20)
     assert moved[60] - moved[0] > 20
     assert (moved.mean(), moved.std()) == pytest.approx((label.mean(), label.std()), abs=1e-3)
 
@@ -110,3 +112,15 @@ def test_a_held_out_prediction_does_not_depend_on_its_own_target(n, monkeypatch)
         return mean + spread * ridge.fit(targets).held_out[0, 0]
 
     assert held_out(targets + 50 * (np.arange(n) == 0)) == pytest.approx(held_out(targets), abs=0.2)
+
+
+def test_guesses_that_lean_alike_do_not_blur_exact_ratings():
+    made, project = world("rating"), Project(world("rating"))
+    guessed = np.rint(10 + 5 * FEATURES[:, 0]).clip(0, 20).astype(int).tolist()
+    for item, truth in enumerate(made.truth.tolist()):
+        for labeler in range(5):
+            sure = labeler == item % 5 or (item < 60 and labeler < 3)
+            project.history.answer(
+                labeler, item, [Response(truth if sure else guessed[item], sure)]
+            )
+    assert np.abs(project.plan().labels.values["value"] - made.truth).mean() < 0.2

@@ -59,13 +59,13 @@ class LogLinearFit(Fitted):
         It takes three votes to tell who is off.
         """
         votes = self.votes
-        count = np.bincount(votes.slot, None, len(votes.items))
+        count = np.bincount(votes.slot[~votes.is_guess], None, len(votes.items))
         if (lacking := OVERLAP - np.sum((count - 1).clip(0))) <= 0:
             return votes.items[:0]
         slots, first = np.unique(votes.slot, return_index=True)
         turn = ranks(snapshot.kind.coarse(votes.label[first]), first)
         slots = slots[np.lexsort((first, turn))]
-        slots = slots[(count[slots] < 3) & (votes.known[slots] == NONE)]
+        slots = slots[(count[slots] > 0) & (count[slots] < 3) & (votes.known[slots] == NONE)]
         items: Ints = votes.items[slots[: (lacking + 1) // 2]]
         return items
 

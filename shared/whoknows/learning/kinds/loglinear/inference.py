@@ -42,10 +42,14 @@ class _State:
         return heard
 
     def step(self, known: bool = True) -> "_State":
-        """Without the `known` labels it only works the evidence out again, and learns nothing."""
+        """Without the `known` labels it only works the evidence out again, and learns nothing.
+
+        Guesses lean alike, and like the learner, so no vote is weighed against them.
+        """
         votes = self.votes
-        others = (self.prior(self.predicted) + self.heard(known)).take(votes.slot, axis=1)
-        others -= self.evidence * ((votes.known[votes.slot] == NONE) | (not known))
+        unknown = (votes.known[votes.slot] == NONE) | (not known)
+        others = self.prior(self.predicted) + self.heard(known, ~votes.is_guess)
+        others = others.take(votes.slot, axis=1) - self.evidence * (unknown & ~votes.is_guess)
         habit = _habit(votes.channel, self.crowd.kind.coarse(votes.label))
         crowd, lift, evidence = self.crowd.hear(
             Hearing(votes, others, self.evidence, self.reliability.informed, self.base.fixed, habit)
@@ -56,7 +60,7 @@ class _State:
         return replace(self, crowd=crowd, reliability=weighed, evidence=evidence)
 
     def calibrated(self) -> "_State":
-        heard, predicted = self.heard(), self.predicted
+        heard, predicted = self.heard(counted=~self.votes.is_guess), self.predicted
         base = prior = self.crowd.calibrate(self.base, heard, np.zeros((1, 1), np.float32))
         if predicted.any():
             prior = self.crowd.calibrate(self.prior, heard, predicted)
@@ -137,13 +141,14 @@ def fit(
 
 
 def _consult_learner(state: _State, neighbours: Neighbours) -> tuple[_State, Logistic]:
-    """Votes on trial teach it nothing, or it would be their second witness."""
+    """Guesses and votes on trial teach it nothing, or it would be their second witness."""
     votes = state.votes
-    taught = votes.any_of(state.reliability.informed * ~votes.on_trial)
+    teaches = ~votes.on_trial & ~votes.is_guess
+    taught = votes.any_of(state.reliability.informed * teaches)
     ridge = Ridge(neighbours.rows(votes.items), np.where(votes.known != NONE, 1, taught + 1e-4))
     for _ in range(LESSONS):
         # Targets that held the prior would carry an item's own votes back to it.
-        heard = state.heard(counted=~votes.on_trial)
+        heard = state.heard(counted=teaches)
         regression: Regression = ridge.fit(state.crowd.targets(state.base.fixed + heard))
         state = replace(state, predicted=regression.held_out).converge()
     weights = regression.weights if neighbours.map is None else neighbours.map @ regression.weights

@@ -38,6 +38,8 @@ EXACT = 0.15
 ANCHORS = 20
 # A labeler may use half or twice as much of the scale as the crowd. With less, it is not informed.
 WIDEST = 0.7
+# Guesses lean as the learner does, so each counts as missing this share of the truth's variance.
+GUESS = 0.5
 
 
 def fit(snapshot: Snapshot, previous: LogLinearFit | None, regions: Regions | None) -> LogLinearFit:
@@ -58,7 +60,7 @@ class RatingCrowd:
     variety: Floats
     """Each trait's variance among the channels."""
     noise: float
-    """Of a typical informed vote, in points."""
+    """Of a typical sure vote that is informed, in points."""
     informed: float = 0.5
     """The chance that a typical vote is, by which its precision was discounted."""
 
@@ -101,7 +103,8 @@ class RatingCrowd:
         (mean, variance), (centre, spread), length = _moments(others), _moments(base), self._length
         bias, scale, noise = self.own.take(votes.channel, axis=1)
         scale, noise = np.exp(scale), (np.exp(noise) * length) ** 2 + EXACT**2
-        meant = (respace(votes.label, mean, informed) - centre - bias * length) / scale
+        said = respace(votes.label, mean, informed * ~votes.is_guess, self.noise / 2)
+        meant = (said - centre - bias * length) / scale
         # The doubt about a labeler's bias blurs its votes as noise does.
         blurred = noise + self.doubt[0, votes.channel] * length**2
         miss, total = meant + centre - mean, variance + blurred
@@ -121,10 +124,12 @@ class RatingCrowd:
         sums = (
             sum_by(votes.channel, counts * t, self.own.shape[1]) for t in (gradient, information)
         )
+        blurred += votes.is_guess * (spread * GUESS)
         anchors = weight[votes.known[votes.slot] != NONE].sum()
+        sure = weight * ~votes.is_guess
         taught = replace(
             self._taught(anchors / (anchors + ANCHORS), *sums),
-            noise=float((weight.sum() + 1) / (weight @ (1 / blurred) + self.noise**-2)) ** 0.5,
+            noise=float((sure.sum() + 1) / (sure @ (1 / blurred) + self.noise**-2)) ** 0.5,
             informed=float((informed @ informed + 0.5) / (informed.sum() + 1)),
         )
         return taught, ratio - 1, _scores(meant + centre, informed / blurred)
@@ -132,10 +137,12 @@ class RatingCrowd:
     def _taught(self, anchored: float, gradient: Floats, information: Floats) -> Self:
         """Each trait is drawn toward the crowd's. `anchored` is how far known labels fix those."""
         kept, found = 1 / (1 + self.variety * information), self.own * information + gradient
-        totals = [(kept * t).sum(axis=1, keepdims=True) for t in (found, information)]
+        # Sure channels and guessing ones, which alternate, are two crowds.
+        totals = [(kept * t).reshape(3, -1, 2).sum(axis=1) for t in (found, information)]
         usual = (totals[0] + USUAL / CROWDS**2) / (totals[1] + 1 / CROWDS**2)
+        usual = np.tile(usual, found.shape[1] // 2)
         apart = self.variety * kept * (found - usual * information)
-        usual[:2] *= anchored
+        usual[:2, ::2] *= anchored
         own = self.own + DAMPING * (usual + apart - self.own).clip(-1, 1)
         own[1] = own[1].clip(-WIDEST, WIDEST)
         # What is expected counts as three labelers.

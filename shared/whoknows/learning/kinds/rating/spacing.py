@@ -11,8 +11,11 @@ from whoknows.learning.arrays import Floats, Ints
 TINY = 1e-9
 
 
-def respace(label: Ints, others: Floats, weight: Floats) -> Floats:
-    """`others` is what is believed of each vote's item without it. The mean and spread stay."""
+def respace(label: Ints, others: Floats, weight: Floats, most: float) -> Floats:
+    """`others` is what is believed of each vote's item without it.
+
+    The votes keep their mean and their spread, and on average move no further than `most`.
+    """
     mass, total = np.bincount(label, weight), weight.sum() + TINY
     rank = (np.cumsum(mass) - mass / 2)[label]
     number, rank, others = (t - weight @ t / total for t in (label, rank, others))
@@ -30,5 +33,6 @@ def respace(label: Ints, others: Floats, weight: Floats) -> Floats:
     left = others - slope * number
     doubt = weight @ left**2 / total / slope**2 + TINY
     share = np.clip(weight @ (left * bend) / slope / (weight @ bend**2 + doubt), 0, 1)
+    share = min(share, most * np.sqrt(total / (weight @ bend**2 + TINY)))
     moved: Floats = label - number + as_wide((1 + share * along) * number + share * bend)
     return moved.astype(np.float32)
