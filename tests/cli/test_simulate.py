@@ -173,3 +173,19 @@ def test_several_questions_are_simulated_here_and_live(tmp_path, service):
     for result in (here, live):
         assert result["answers"] == 36
         assert min(result["macro_f1"], result["label_correlation"]) > 0.6
+
+
+@pytest.mark.parametrize(
+    ("column", "cells", "options", "figure"),
+    [
+        ("labels", ["a", "", "a|b"], "", "macro_f1"),
+        ("score", [0.4, 2.5, 3.6], "", "correlation"),
+        ("score", [1, 2, 3], "--label score --strategy rand", None),
+        ("labels", ["a", "b", "a|b"], "--kind choice --strategy rand", None),
+    ],
+)
+def test_what_a_column_is_read_as(tmp_path, column, cells, options, figure):
+    rows = (f"{n % 3},{n},{cells[n % 3]}" for n in range(30))
+    (path := tmp_path / "few.csv").write_text("\n".join([f"p,q,{column}", *rows]))
+    result = json.loads(run(path, f"--crowd perfect --answers 2 --repeats 1 --json {options}"))
+    assert result.keys() & {"macro_f1", "correlation"} == {figure} - {None}

@@ -114,8 +114,8 @@ def simulate(
         items, layout = read_labelled(data, options, questions)
     else:
         questions, items, layout = find_labelled(data, options, kind, scale)
-        for note in describe(questions):
-            typer.echo(reading.with_flags(note), err=True)
+    for note in [*layout.notes, *describe(None if stated else questions)] if questions else ():
+        typer.echo(reading.with_flags(note), err=True)
     for name in strategies if questions else ():
         check_strategy(name, questions)
     dataset = _dataset(items, questions, seed, encoder)

@@ -3,6 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from itertools import islice
+from math import ceil, floor, isfinite
 from pathlib import Path
 from statistics import median_low
 from typing import Final
@@ -65,23 +66,26 @@ def find_labelled(
     """The same of a file in which every item has its true values, with those items."""
     kind, asked = _stated(kind, scale), options.question
     if not asked:
-        layout = read(path, path.name, options).layout
-        labels = [column.name for column in layout.columns if column.role in ("label", "gold")]
-        perhaps = names.LABEL_PERHAPS
-        if labels or any(names.key(column.name) in perhaps for column in layout.columns):
+        reading = read(path, path.name, options)
+        labels = [c.name for c in reading.layout.columns if c.role in ("label", "gold")][:1]
+        labels = labels or _called(reading.layout, names.LABEL_PERHAPS)
+        asked = labels or _called(reading.layout, names.RATING)
+        first = (item.label or "" for _, item in islice(reading.items(Ledger()), SAMPLE_ROWS))
+        plain = labels and not kind and SEPARATOR not in "".join(first)
+        if plain or kind == "choice" or len(asked) != 1:
             items, layout = read_labelled(path, options)
-            if kind in (None, "choice") and not any(SEPARATOR in str(i.label) for i in items):
+            if kind or not asked or not any(SEPARATOR in str(item.label) for item in items):
                 return None, items, layout
-            labels = [column.name for column in layout.columns if column.role == "label"]
-        asked = labels or [c.name for c in layout.columns if names.key(c.name) in names.RATING]
-        if len(asked) != 1:
-            return None, *read_labelled(path, options)  # It says what is missing.
     items, layout = read_labelled(path, options, _anything(asked))
     found = []
     for name in asked:
         values = Counter(tuple((item.labels or {})[name]) for item in items)
         found.append(_question(name, values, kind or _kind(name, values, layout), options, scale))
     return (questions := Questions(found)), *read_labelled(path, options, questions)
+
+
+def _called(layout: Layout, keys: Sequence[str]) -> list[str]:
+    return [column.name for column in layout.columns if names.key(column.name) in keys]
 
 
 def describe(questions: Questions | None) -> list[str]:
@@ -159,8 +163,9 @@ def _question(
         return Text(name=name, required=False)
     words = Counter(word for value in values.elements() for word in value)
     if kind == "rating":
-        numbers = [n for word in words if isinstance(n := _ANY_NUMBER.parse(word), int)]
-        low, high = scale or (min(numbers, default=0), max(numbers, default=0))
+        parsed = map(_ANY_NUMBER.parse, words)
+        numbers = [n for n in parsed if isinstance(n, int | float) and isfinite(n)] or [0]
+        low, high = scale or (floor(min(numbers)), ceil(max(numbers)))
         if not -limits.SCALE_END <= low < high <= limits.SCALE_END:
             raise InvalidInput(f"The ratings of {name!r:.60} show no scale. Give it with `scale`.")
         return Rating(name=name, scale=(low, high), tolerance=usual_tolerance(low, high))

@@ -5,6 +5,8 @@ from hashlib import sha256
 from pathlib import Path
 from typing import Final
 
+from msgspec.structs import replace
+
 from whoknows.domain.items import Item
 from whoknows.domain.limits import FILE_BYTES, UNPACKED_BYTES
 from whoknows.domain.questions import Questions
@@ -118,17 +120,20 @@ def read_labelled(
         reading = read(
             path, path.name, options.model_copy(update={"label": likely[0]}), questions=questions
         )
-    items, ledger = [], Ledger()
+    items, ledger, blanks = [], Ledger(), 0
+    asked = [question.name for question in questions or ()] or ["label"]
+    multis = [question.name for question in questions or () if question.takes_several]
     for number, item in reading.items(ledger):
         if shows_nothing(item):
             ledger.leave_out("items", NOTHING_TO_SHOW, number)
-        elif item.label is None and not (item.labels and len(item.labels) == len(questions or ())):
-            lacking = (q.name for q in questions or () if q.name not in (item.labels or ()))
-            raise InvalidInput(
-                f"Row {number} has no {next(lacking, 'label')}, and every item needs one."
-            )
-        else:
-            items.append(item)
+            continue
+        if blank := {name: list[str]() for name in multis if name not in (item.labels or ())}:
+            item, blanks = replace(item, labels=(item.labels or {}) | blank), blanks + 1
+        lacking = [name for name in asked if name not in (item.labels or ())]
+        if item.label is None and lacking:
+            raise InvalidInput(f"Row {number} has no {lacking[0]}, and every item needs one.")
+        items.append(item)
+    reading.layout.notes += [f"Rows whose blank is read as no class: {blanks:,}."] * bool(blanks)
     reading.layout.notes += [tally.sentence() for tally in ledger.tallies(reading.place)]
     if not items:
         raise InvalidInput(f"{path.name} has nothing to show. Name a column with `text`.")
