@@ -136,3 +136,20 @@ def test_aggregating_the_answers_export_gives_the_labels_export(quiet, tmp_path)
     assert [*offline[0], "text"] == list(exported[0])
     for name in ("item", "topic", "tags", "why", "answers", "comment", "broken"):
         assert [row[name] for row in offline] == [row[name] for row in exported]
+
+
+def test_to_leave_an_optional_question_out_is_not_to_be_unsure(quiet):
+    work = Work(quiet, [QUESTIONS[0], QUESTIONS[2] | {"required": False}])
+
+    def only_even(n):
+        body = work.honest(n)
+        return {"answers": {"topic": body["answers"]["topic"]}} if n % 2 else body
+
+    work.answer(work.labeler("ann"), only_even)
+    quiet.learn(work.project)
+    made(quiet, work.project)
+    even = sum(int(answer.item) % 2 == 0 for answer in work.project.log())
+    (ann,) = work.project.report(question="size").labelers
+    shown = work.project.map("ann", question="size")
+    assert 0 < ann.answers == len(shown.labeler.b_plus) == sum(shown.answers) == even < 8
+    assert (ann.dont_know_rate, shown.labeler.b_minus) == (0, [])

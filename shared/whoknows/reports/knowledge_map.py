@@ -1,5 +1,7 @@
 """The knowledge map: a bounded sample of the pool, and who is thought to know each point."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from whoknows.learning.arrays import Bools, Floats, Ints, highest, ranks, squared_distances
@@ -8,6 +10,7 @@ from whoknows.learning.plan import Labels
 from whoknows.learning.snapshot import Snapshot
 from whoknows.reports.areas import areas_of, summarise_areas
 from whoknows.reports.findings import Areas, AreaSummary, Caption, MapPoints, Projection
+from whoknows.reports.profiles import taking_part
 from whoknows.reports.projection import place, scatter
 from whoknows.reports.rubrics import rubric_of
 
@@ -27,6 +30,8 @@ def build_map(
     most_layers: int = MAX_LAYERS,
 ) -> tuple[MapPoints, list[AreaSummary], bytes]:
     """The map, its areas, and its layers: for each of `layered`, P(knows) at each point, in %."""
+    if not (part := taking_part(snapshot)).all():
+        snapshot = replace(snapshot, answers=snapshot.answers[part])
     answers, items = snapshot.answers, _points(snapshot, projection)
     if not projection.items or not len(items):
         return MapPoints(), [], b""

@@ -109,7 +109,7 @@ class SimulatedRating(Simulated):
     def score(self, question: Rating, said: Values, truth: Values) -> Figures:
         """For the correlation and the error, no value counts as the middle of the scale."""
         given, true = np.array(said, float), np.array(truth, float)
-        right = abs(given - true) <= question.tolerance
+        right = abs(np.rint(given) - np.rint(true)) <= question.tolerance
         given[np.isnan(given)] = fmean(question.scale)
         varies = np.ptp(given) and np.ptp(true)
         return {

@@ -13,7 +13,6 @@ import numpy as np
 from scipy.special import logit
 
 from whoknows.learning.arrays import NONE, Bools, Floats, Ints, blocks
-from whoknows.learning.consensus.inference import design_effect
 from whoknows.learning.kinds.base import Values
 from whoknows.learning.kinds.loglinear import LogLinearFit
 from whoknows.learning.plan import Labels, Source
@@ -46,8 +45,7 @@ class LogLinearRubric(Rubric):
         return krippendorffs_alpha(ratings, self.distance)
 
     def support(self, snapshot: Snapshot, fitted: LogLinearFit, rows: Ints) -> Support:
-        votes, log_odds, truth = fitted.votes, [], []
-        effect = design_effect(np.bincount(votes.slot, fitted.reliability.informed))
+        votes, effect, log_odds, truth = fitted.votes, fitted.effect, [], []
         for part in (rows[at] for at in blocks(len(rows))):
             others, label = fitted.left_out(part), snapshot.answers.label[part]
             slot = votes.slot[vote := np.searchsorted(votes.row, part)]

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -33,6 +34,8 @@ class LogLinearFit(Fitted):
     """What they add. A known label plays no part in its own item's column."""
     evidence: Floats
     """Each vote's part of that."""
+    effect: Floats
+    """For each of `votes.items`, the D by which its evidence was divided."""
 
     def estimate(self, snapshot: Snapshot, lost: Floats, flagged: Bools) -> Estimates:
         kind, label = snapshot.kind, np.full(snapshot.n_items, NONE)
@@ -78,8 +81,11 @@ class LogLinearFit(Fitted):
     def left_out(self, rows: Ints) -> Floats:
         vote = np.searchsorted(self.votes.row, rows)
         slot = self.votes.slot[vote]
-        heard = sum_by(self.votes.slot, self.evidence, len(self.votes.items))
-        return self.prior[:, slot] + (heard[:, slot] - self.evidence[:, vote])
+        return self.prior[:, slot] + (self._summed[:, slot] - self.evidence[:, vote])
+
+    @cached_property
+    def _summed(self) -> Floats:
+        return sum_by(self.votes.slot, self.evidence, len(self.votes.items))
 
     def foresight(self, snapshot: Snapshot, rows: Ints) -> tuple[Ints, Bools]:
         kind, known = snapshot.kind, self.votes.known

@@ -137,6 +137,7 @@ def fit(
         prior=prior(state.predicted),
         heard=state.crowd.concluded(state.heard(known=False) / effect, state.base.fixed),
         evidence=state.evidence / effect[votes.slot],
+        effect=effect,
     )
 
 
