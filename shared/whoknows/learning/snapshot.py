@@ -278,7 +278,7 @@ class Snapshot:
         answers = self.answers
         awaiting: Bools = self.reopened != NONE
         since = answers.ordinal >= self.reopened[answers.item]
-        awaiting[answers.item[since & (answers.label != NONE)]] = False
+        awaiting[answers.item[since & ((answers.label != NONE) | (not self.required))]] = False
         return awaiting
 
     def reported(self, flagged: Collection[int]) -> Bools:

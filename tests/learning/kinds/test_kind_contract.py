@@ -147,3 +147,13 @@ def test_a_guess_gets_a_verdict_unless_it_is_a_text(kind):
     (found,) = CROWD.judge_all(project.snapshots(), np.array([row]))
     assert (found.verdict != Verdict.NONE) == KINDS[kind].has_consensus
     assert found.votes_for + found.votes_against == 11 * KINDS[kind].has_consensus
+
+
+@with_a_consensus
+def test_votes_outside_the_fitted_sample_are_weighed_as_well(kind, monkeypatch):
+    project = Project(world(kind)).answer(range(4))
+    whole = project.is_right(project.plan().labels).mean()
+    monkeypatch.setattr("whoknows.learning.consensus.inference.FITTED_VOTES", 100)
+    plan = project.plan()
+    assert plan.trained_on < 0.6 * N
+    assert project.is_right(plan.labels).mean() == pytest.approx(whole, abs=0.03)

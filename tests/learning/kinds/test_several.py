@@ -1,13 +1,16 @@
 """Projects with several questions, and items that are reported as broken."""
 
+from dataclasses import replace
+
 import numpy as np
 import pytest
-from tests.learning.kinds.worlds import N, Project, world
+from tests.learning.kinds.worlds import LABELERS, N, Project, world
 
 from whoknows.domain.responses import Response
 from whoknows.learning.conduct import MANY_REPORTS, flags_all
 from whoknows.learning.knowledge import fit_knowledge
 from whoknows.learning.plan import Source, State
+from whoknows.learning.snapshot import Purpose, Team
 from whoknows.learning.strategies.crowd.settling import shared_rates
 
 
@@ -43,6 +46,30 @@ def test_an_optional_question_that_is_left_out_costs_nothing_and_has_no_value(ki
     assert len(both.history) == len(alone.history)
     assert (plan.questions[1].labels.source == Source.NONE).all()
     assert not (plan.labels.state == State.OPEN).any()
+
+
+def test_a_reopened_item_does_not_wait_for_an_optional_question():
+    project = Project(world("choice"), world("text", required=False)).answer([1, 2])
+    project.history.reopen(0)
+    assert project.plan().questions[1].labels.state[0] == State.OPEN
+    project.history.answer(3, 0, [project.said(3, 0)[0], Response()], 1)
+    assert project.plan().questions[1].labels.state[0] == State.SETTLED
+
+
+def test_a_target_is_proved_only_once_it_is_for_every_question():
+    project = Project(world("choice"), world("rating"), world("text"), target_accuracy=0.8)
+    project.worlds[0].said[:] = project.worlds[0].truth
+    project.worlds[1].said[1] = project.worlds[1].said[0]
+    judge = np.arange(LABELERS) == 4
+    team = replace(Team.present(LABELERS, N), trusted=judge, quota=judge * 60)
+    for item, *_ in project.answer([1]).plan(size=60, team=team).queues[4]:
+        truth = [Response(made.truth[item].item(), True) for made in project.worlds]
+        project.history.answer(4, item, truth, Purpose.CHECK)
+    plan = project.plan(team=team)
+    choice, rating, text = plan.questions
+    assert choice.outlook.accuracy.overall.low > 0.8 > rating.outlook.accuracy.overall.low
+    assert (plan.outlook.accuracy, text.outlook.accuracy) == (rating.outlook.accuracy, None)
+    assert [bool((part.labels.state == State.OPEN).any()) for part in plan.questions] == [0, 1, 0]
 
 
 def test_where_nothing_is_required_each_item_is_still_shown_once():

@@ -145,7 +145,8 @@ def _settle(case: Case, reach: Reach, own_rate: Floats, team: Bools) -> Settleme
     # The learner, a model or an import has outweighed all that people said.
     overruled = (total(dissent) > 0) & (total(support) == 0)
     overruled |= (total(dissent & asked) > 0) & (total(support & asked) == 0)
-    unbacked = ~supported & ~(has_label & snapshot.settings.model_settles)
+    any_will_do = snapshot.settings.model_settles or not snapshot.kind.has_consensus
+    unbacked = ~supported & ~(has_label & any_will_do)
 
     askable = ~exhausted & ((answerable >= 1 / EXPERT_COST) | (unsure < 2))
     doubtful = worth_an_answer(snapshot, rate, beliefs.value, beliefs.confidence)
