@@ -2,18 +2,20 @@ import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from tests.learning.examples import snapshot_of
+from tests.learning.examples import blobs, snapshot_of
 
 from whoknows.learning.arrays import NONE
 from whoknows.learning.plan import Demand
 from whoknows.learning.selection import (
     CANDIDATES,
+    MANY_QUEUES,
     Offer,
     candidates,
     deal,
     shortlist,
     worth_asking,
 )
+from whoknows.learning.strategies.crowd import CROWD
 from whoknows.learning.uncertainty import entropy, error_chance
 
 
@@ -76,3 +78,14 @@ def test_no_item_is_dealt_twice_and_a_short_queue_had_no_more_to_take(seed, size
     assert len(set(dealt)) == len(dealt)
     for offer, own in zip(offers, picks, strict=True):
         assert len(own) == offer.size or (len(own) < offer.size and set(offer.items) <= set(dealt))
+
+
+@pytest.mark.parametrize("n_items", [5000, 20_000])
+def test_a_large_crowd_gets_full_queues_and_no_item_twice(n_items):
+    features, truth = blobs(n_items, 3)
+    answers = [(0, item, truth[item], True) for item in range(300)]
+    demands = [Demand(labeler, 8) for labeler in range(2 * MANY_QUEUES)]
+    snapshot = snapshot_of(features, answers, 3, len(demands), model_settles=False)
+    queues = CROWD.plan_all([snapshot], demands, spoken_for=range(600)).queues
+    items = {choice.item for queue in queues.values() for choice in queue}
+    assert (len(items), min(items) >= 600) == (8 * len(demands), True)

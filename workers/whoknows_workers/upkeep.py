@@ -9,10 +9,11 @@ from typing import Any, ClassVar
 
 from celery import Celery, bootsteps
 
-from whoknows.app.sweep import sweep_all
+from whoknows.app.sweep import save_all, sweep_all
 from whoknows.settings import Settings
 from whoknows.store import broker, work
 from whoknows.store.connection import Store
+from whoknows.store.redis.servers import FAILURES
 from whoknows.store.scripts import NoSuchProject
 
 log = logging.getLogger(__name__)
@@ -67,6 +68,13 @@ class Sweeper(Periodic):
             heartbeat.touch()
         if is_due:
             sweep_all(self.store, broker.waiting(app))
+
+    def stop(self, worker: Any) -> None:
+        super().stop(worker)
+        try:
+            save_all(self.store)
+        except FAILURES as error:
+            log.warning("could not save the last labels: %s", error)
 
 
 class Deputy(Periodic):

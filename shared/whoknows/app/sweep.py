@@ -22,6 +22,13 @@ def sweep_all(store: Store, waiting: Mapping[str, int]) -> None:
             log.warning("could not sweep project %s: %s", project.id, error)
 
 
+def save_all(store: Store) -> None:
+    """Put every project's last labels on disk, so that a restart shows them before any plan."""
+    for project in store.projects():
+        with suppress(NoSuchProject):
+            work.sweep(project, {}, quiet_ms=0)
+
+
 def sweep(project: ProjectStore, waiting: Mapping[str, int]) -> None:
     try:
         work.sweep(project, waiting)

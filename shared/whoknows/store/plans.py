@@ -9,6 +9,7 @@ from whoknows.domain import limits
 from whoknows.learning.arrays import Bools
 from whoknows.learning.plan import Choice, Demand, Gold
 from whoknows.store.connection import CHUNK, ProjectStore, as_text, chunks
+from whoknows.store.projects import ProjectState
 from whoknows.store.webhooks import News
 from whoknows.store.work import Lock
 
@@ -16,6 +17,9 @@ from whoknows.store.work import Lock
 SHORTEST_QUEUE, LONGEST_QUEUE = 8, limits.HELD
 # Answers wait for the fsync of whatever was written before them.
 PIECE_BYTES = 1 << 17
+# A plan's labels and model go into the append-only file if they are this small, or come to no more
+# than so much for each change since they last did. lua/lib/unsaved.lua has the rest.
+SMALL_BYTES, BYTES_A_CHANGE = 20_000, 500
 
 
 def demands(project: ProjectStore, labelers: Sequence[int], n_items: int) -> list[Demand]:
@@ -61,7 +65,9 @@ def publish_states(lock: Lock, position: int, closed: Bools) -> None:
             lock.run("publish_states", position=position, items=part, closed=to)
 
 
-def publish_queues(lock: Lock, position: int, queues: Mapping[int, Sequence[Choice]]) -> None:
+def publish_queues(
+    lock: Lock, position: int, queues: Mapping[int, Sequence[Choice]], saved: bool = True
+) -> None:
     def line(choice: Choice) -> str:
         why = f"{choice.informativeness:.3g},{choice.knows:.3g},{choice.reliability:.3g}"
         # The reasons end up in the log as JSON, which has no NaN or infinity.
@@ -69,14 +75,14 @@ def publish_queues(lock: Lock, position: int, queues: Mapping[int, Sequence[Choi
 
     for part in chunks(list(queues.items()), 20):
         lines = {int(labeler): list(map(line, queue)) for labeler, queue in part}
-        lock.run("publish_queues", queues=lines)
+        lock.run("publish_queues", queues=lines, saved=saved)
 
 
 def offers_gold(project: ProjectStore) -> bool:
     return bool(project.redis.exists(project.key("gold")))
 
 
-def publish_gold(lock: Lock, gold: Gold | None) -> None:
+def publish_gold(lock: Lock, gold: Gold | None, saved: bool = True) -> None:
     fields: dict[str, object] = {}
     if gold:
         fields["seed"] = gold.seed
@@ -84,7 +90,13 @@ def publish_gold(lock: Lock, gold: Gold | None) -> None:
         for whose, (share, by_class) in {"": gold.shared, **own}.items():
             fields[f"share{whose}"] = share
             fields[f"items{whose}"] = msgspec.json.encode(by_class).decode()
-    lock.run("publish_gold", fields=as_text(fields))
+    lock.run("publish_gold", fields=as_text(fields), saved=saved)
+
+
+def worth_saving(state: ProjectState, values: Mapping[str, bytes]) -> bool:
+    size = sum(map(len, values.values()))
+    changes = state.counts.version - int(state.fields.get("labels:unsaved", state.counts.version))
+    return "labels" in values and size <= max(SMALL_BYTES, BYTES_A_CHANGE * changes)
 
 
 def publish(
@@ -93,6 +105,8 @@ def publish(
     version: int,
     values: Mapping[str, bytes],
     news: News | None = None,
+    saved: bool = True,
+    trend: tuple[int, bytes] | None = None,
     /,
     **fields: str | int,
 ) -> None:
@@ -100,12 +114,14 @@ def publish(
     for name, value in values.items():
         for offset in range(0, max(len(value), 1), PIECE_BYTES):
             piece = value[offset : offset + PIECE_BYTES]
-            lock.run("stage_value", name=name, offset=offset, piece=piece)
+            lock.run("stage_value", name=name, offset=offset, piece=piece, saved=saved)
     lock.run(
         "publish",
         counter=counter,
         version=version,
         staged=[*values],
+        saved=saved,
         fields=as_text(fields),
         news=news,
+        trend=trend,
     )

@@ -5,6 +5,7 @@ another rule. No field here has those names in those places, so they are never r
 """
 
 from datetime import datetime
+from os.path import commonprefix
 
 from pydantic import BaseModel, TypeAdapter
 
@@ -81,6 +82,11 @@ class Summary(BaseModel):
         return {labeler: self.conduct.get(labeler, "chance") for labeler in self.flagged}
 
     @property
+    def grounds(self) -> tuple[object, ...]:
+        """What the next plan takes over from this one, and could not work out again."""
+        return self.basis, self.space, self.space_recipe, self.flagged
+
+    @property
     def checked_accuracy(self) -> Interval | None:
         return self.check.overall if self.check else None
 
@@ -100,6 +106,14 @@ TREND = TypeAdapter(list[Point])
 
 def of(state: ProjectState) -> Summary:
     return Summary.model_validate_json(state.fields.get("summary", "{}"))
+
+
+def trend_edit(project: ProjectStore, trend: list[Point]) -> tuple[int, bytes]:
+    """From which byte on the stored trend must change, and to what. That is seldom much."""
+    stored = project.redis.get(project.key("trend")) or b""
+    wanted = TREND.dump_json(trend).ljust(len(stored))
+    same = len(commonprefix([stored, wanted]))  # noqa: RUF071
+    return same, wanted[same:]
 
 
 def read_trend(project: ProjectStore) -> list[Point]:

@@ -26,6 +26,8 @@ RENEW_SECONDS = HOLD_MS / 5000
 # A message that no worker has taken is sent again after this long: soon where its queue is empty,
 # and seldom where it may just be waiting its turn.
 MESSAGE_LOST_MS, MESSAGE_LATE_MS = 3_000, 60_000
+# Labels that no plan has replaced for this long are put into the append-only file.
+QUIET_MS = 30_000
 INACTIVE_MS = 15 * 60_000
 
 
@@ -137,7 +139,7 @@ def begin_sweep(store: Store, seconds: float) -> bool:
     return bool(store.redis.eval(scripts.load("begin_sweep").source, 1, keys.SWEPT_AT, args)[1])
 
 
-def sweep(project: ProjectStore, waiting: Mapping[str, int]) -> None:
+def sweep(project: ProjectStore, waiting: Mapping[str, int], quiet_ms: int = QUIET_MS) -> None:
     """`waiting` holds the length of each task's queue."""
     patience = {task: MESSAGE_LATE_MS if n else MESSAGE_LOST_MS for task, n in waiting.items()}
-    project.run("sweep", inactive_ms=INACTIVE_MS, lost_ms=patience)
+    project.run("sweep", inactive_ms=INACTIVE_MS, lost_ms=patience, quiet_ms=quiet_ms)

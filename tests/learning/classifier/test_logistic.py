@@ -7,6 +7,7 @@ from sklearn.neighbors import KNeighborsClassifier
 from tests.learning.examples import blobs
 
 from whoknows.learning.arrays import one_hot
+from whoknows.learning.classifier import logistic
 from whoknows.learning.classifier.logistic import Logistic, LogisticLearner
 from whoknows.learning.learner import ScikitLearner
 
@@ -90,3 +91,29 @@ def test_a_scikit_classifier_without_weights_gets_repeated_rows():
     targets = np.array([[3, 0, 0], [0, 0, 1]], np.float32)
     model = ScikitLearner(KNeighborsClassifier(4)).fit(np.array([[0.0], [1.0]]), targets)
     assert model.proba(np.array([[0.5]])).tolist() == [[0.75, 0, 0.25]]
+
+
+def test_a_whitened_fit_of_many_rows_finds_the_same_optimum():
+    features, labels = blobs(logistic.FEWEST_ROWS, 3, spread=1.5)
+    features = features @ np.array([[1, 0.9], [0, 0.1]], np.float32)
+    expected = reference(features, labels).predict_proba(features)
+    proba = TIGHT.fit(features, one_hot(labels, 3)).proba(features)
+    assert proba == pytest.approx(expected, abs=1e-3)
+
+
+def test_among_many_classes_a_label_does_what_it_would_if_all_could_move(monkeypatch):
+    rng, n_classes = np.random.default_rng(0), logistic.WIDE + 1
+    labels = np.arange(2 * n_classes + 4) % n_classes
+    features = rng.normal(size=(n_classes, 16))[labels] + rng.normal(0, 0.7, (len(labels), 16))
+    extra, features = np.split(features.astype(np.float32), [4])
+    targets, guessed = one_hot(labels[4:], n_classes), np.array([0, 1, 50, 51])
+    without = TIGHT.fit(features, targets)
+
+    def effects():
+        models = TIGHT.fit_each(features, targets, extra, guessed, without)
+        return np.array([model.proba(features) - without.proba(features) for model in models])
+
+    few = effects()
+    monkeypatch.setattr(logistic, "WIDE", n_classes)
+    for own, exact in zip(few, effects(), strict=True):
+        assert np.linalg.norm(own - exact) < 0.25 * np.linalg.norm(exact)

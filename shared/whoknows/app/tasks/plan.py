@@ -24,7 +24,7 @@ from whoknows.store.summary import Summary
 from whoknows.store.work import Lock
 
 # Every plan changes every prediction. While the next plan is already due, they are written only
-# this often, which spares the append-only file megabytes a second in a large pool.
+# this often, which spares Redis and its replicas megabytes a second in a large pool.
 LABELS_EVERY_MS, LARGE_POOL = 10_000, 20_000
 # So many of those who asked last get a new queue from every plan, and the others once they have
 # been served from theirs. It is `ABSENCE`, with as many again to spare.
@@ -46,9 +46,6 @@ def run(lock: Lock) -> None:
         for member in (mirror.members[labeler] for labeler in plan.flagged):
             if not member.paused_for_flag:
                 members.change(project, member, paused=1, paused_for_flag=1)
-    plans.publish_states(lock, state.counts.position, ~plan.offered)
-    plans.publish_queues(lock, state.counts.position, plan.queues)
-    plans.publish_gold(lock, plan.gold)
     after = figures.summarise(state, snapshots, plan)
     # Excluded answers are not weighed, so the flag that they earned is kept.
     kept = mirror.history.excluded.intersection(before.flagged)
@@ -121,16 +118,22 @@ def _publish(
         values["model"] = models.pack(trained, vectors.version)
     if after.space != before.space:
         values["space"] = vectors.packed
-    if trend := figures.new_trend(project, state, after, n_open):
-        values["trend"] = summary.TREND.dump_json(trend)
+    trend = figures.new_trend(project, state, after, n_open)
+    edit = summary.trend_edit(project, trend) if trend else None
 
     recent = counts.items >= LARGE_POOL and state.now - counts.labelled_at < LABELS_EVERY_MS
     if not (recent and projects.read(project).counts.version > counts.version):
         values |= _labels(state.questions, snapshots, plan)
         fields |= {"labelled": counts.version, "labelled_at": state.now}
-    # Whatever this plan has not seen happened after it began.
+    finishes = not n_open and state.fields.get("open") != "0"
+    saved = finishes or after.grounds != before.grounds or plans.worth_saving(state, values)
+
+    plans.publish_states(lock, counts.position, ~plan.offered)
+    plans.publish_queues(lock, counts.position, plan.queues, saved)
+    plans.publish_gold(lock, plan.gold, saved)
+    fields["outdated_at"] = state.now  # Whatever this plan has not seen happened after it began.
     news = webhooks.news(state, after)
-    plans.publish(lock, "planned", counts.version, values, news, outdated_at=state.now, **fields)
+    plans.publish(lock, "planned", counts.version, values, news, saved, edit, **fields)
 
 
 def _labels(questions: Questions, snapshots: list[Snapshot], plan: Plan) -> dict[str, bytes]:

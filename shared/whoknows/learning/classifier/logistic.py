@@ -11,7 +11,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from whoknows.learning.arrays import Bools, Floats, Ints, one_hot
+from whoknows.learning.arrays import Bools, Floats, Ints, highest, one_hot
 from whoknows.learning.classifier.lbfgs import Preconditioner, minimise
 from whoknows.learning.learner import Classifier
 
@@ -23,7 +23,8 @@ GRADIENT_NOISE = 2e-5
 # From this many rows for each class, whitening saves half of the steps. With 65 it added as many.
 TALL, FEWEST_ROWS = 1000, 10_000
 # Among more classes than this, one more label moves only the few that it is most at odds with.
-WIDE, MOVED = 160, 8
+# With 32 of 250 classes, verdicts told right guesses from wrong ones as well as with all.
+WIDE, MOVED = 160, 32
 
 
 @dataclass(frozen=True)
@@ -73,17 +74,21 @@ class LogisticLearner:
         assert isinstance(without, Logistic)
         if targets.shape[1] <= WIDE:
             return [*self._fit_each(features, targets, extra, labels, without)]
-        rivals = np.argpartition(-without.scores(extra), MOVED, axis=0)[:MOVED]
-        moved = np.isin(np.arange(targets.shape[1]), np.append(rivals, labels))
+        each = zip(extra[:, None], labels, strict=True)
+        return [self._fit_rivals(features, targets, row, label, without) for row, label in each]
+
+    def _fit_rivals(
+        self, features: Floats, targets: Floats, row: Floats, label: int, without: Logistic
+    ) -> Logistic:
+        rivals = highest(MOVED, without.scores(row)[:, 0])
+        moved = np.isin(np.arange(targets.shape[1]), np.append(rivals, label))
         few, rest = (Logistic(without.weights[:, k], without.bias[k]) for k in (moved, ~moved))
         # The others stand still, so their labels add only their weight to the loss.
-        pooled = np.c_[targets[:, moved], targets[:, ~moved].sum(axis=1)]
-        places, models = np.cumsum(moved)[labels] - 1, list[Classifier]()
-        for fitted in self._fit_each(features, pooled, extra, places, few, rest):
-            weights, bias = without.weights.copy("K"), without.bias.copy()
-            weights[:, moved], bias[moved] = fitted.weights[:, :-1], fitted.bias[:-1]
-            models.append(Logistic(weights, bias))
-        return models
+        pooled = np.c_[targets[:, moved], targets @ ~moved]
+        (fitted,) = self._fit_each(features, pooled, row, np.cumsum(moved)[[label]] - 1, few, rest)
+        weights, bias = without.weights.copy("K"), without.bias.copy()
+        weights[:, moved], bias[moved] = fitted.weights[:, :-1], fitted.bias[:-1]
+        return Logistic(weights, bias)
 
     def _fit_each(
         self,

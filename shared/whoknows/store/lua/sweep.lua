@@ -1,7 +1,9 @@
 --flags allow-oom
 -- Picks up what a lost message or a dead worker left, and what waits on the clock.
--- args: inactive_ms (after which a labeler is), lost_ms (after which a message is, by task)
+-- args: inactive_ms (after which a labeler is), lost_ms (after which a message is, by task),
+--       quiet_ms (after which the last labels are saved)
 --include queries
+--include unsaved
 --include work
 
 require_project()
@@ -24,4 +26,5 @@ for task, lost_ms in pairs(args.lost_ms) do
     if not left then forget_failures(task) end
   end
 end
+if number('labelled_at') <= NOW - args.quiet_ms then save_labels() end
 dispatch()
