@@ -157,3 +157,15 @@ def test_votes_outside_the_fitted_sample_are_weighed_as_well(kind, monkeypatch):
     plan = project.plan()
     assert plan.trained_on < 0.6 * N
     assert project.is_right(plan.labels).mean() == pytest.approx(whole, abs=0.03)
+
+
+@with_a_consensus
+def test_the_last_plan_only_saves_time(kind, monkeypatch):
+    monkeypatch.setattr("whoknows.learning.kinds.loglinear.inference.WARM_START_FROM", 1)
+    project, plan = Project(world(kind)).answer([0, 1]), None
+    for start in range(0, N, 20):
+        plan = CROWD.plan_all(project.answer([2], range(start, start + 20)).snapshots(), [], plan)
+    fresh = project.plan()
+    assert plan.flagged == fresh.flagged
+    assert project.history.kind(0).agree(plan.labels.values, fresh.labels.values).mean() > 0.95
+    assert plan.labels.confidence.mean() == pytest.approx(fresh.labels.confidence.mean(), abs=0.02)

@@ -1,7 +1,7 @@
 """What a kind supplies: how its labelers err, and what its scores mean."""
 
 from collections.abc import Mapping
-from typing import NamedTuple, Protocol, Self
+from typing import Any, NamedTuple, Protocol, Self
 
 import numpy as np
 
@@ -48,6 +48,9 @@ class Crowd(Protocol):
     @property
     def right(self) -> float:
         """The chance that an informed vote is right."""
+
+    def reading(self, kind: Any) -> Self:
+        """The same crowd, for the labels of a later snapshot."""
 
     def calibrate(self, last: Prior | None, heard: Floats, predicted: Floats) -> Prior:
         """The likeliest a and b, given what was `heard` of these items and `predicted` of them."""

@@ -11,7 +11,7 @@ from whoknows.learning.classifier.logistic import Logistic
 from whoknows.learning.consensus.columns import sum_by
 from whoknows.learning.consensus.neighbours import Neighbours
 from whoknows.learning.kinds.base import LIKELY, SAFE, Estimates, Fitted
-from whoknows.learning.kinds.loglinear.crowd import Crowd
+from whoknows.learning.kinds.loglinear.crowd import Crowd, Prior
 from whoknows.learning.snapshot import Snapshot
 
 # A lone vote cannot tell its labeler's errors from how items differ. So this many votes must share
@@ -27,7 +27,8 @@ class LogLinearFit(Fitted):
     crowd: Crowd
     next_reliability: float
     neighbours: Neighbours | None
-    base: Floats
+    calibration: tuple[Prior, Prior]
+    """Without the learner, and with it."""
     prior: Floats
     """For each of `votes.items`, its scores before its votes are heard."""
     heard: Floats
@@ -36,6 +37,11 @@ class LogLinearFit(Fitted):
     """Each vote's part of that."""
     effect: Floats
     """For each of `votes.items`, the D by which its evidence was divided."""
+
+    @property
+    def base(self) -> Floats:
+        """The scores of an item of which nothing is known, as a column."""
+        return self.calibration[0].fixed
 
     def estimate(self, snapshot: Snapshot, lost: Floats, flagged: Bools) -> Estimates:
         kind, label = snapshot.kind, np.full(snapshot.n_items, NONE)

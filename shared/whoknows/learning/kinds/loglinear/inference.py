@@ -8,7 +8,7 @@ from whoknows.learning.arrays import NONE, Bools, Floats, Ints, blocks
 from whoknows.learning.classifier.logistic import Logistic
 from whoknows.learning.consensus import reliability
 from whoknows.learning.consensus.columns import sum_by
-from whoknows.learning.consensus.inference import design_effect, fitted_items
+from whoknows.learning.consensus.inference import WARM_START_FROM, design_effect, fitted_items
 from whoknows.learning.consensus.neighbours import Neighbours, find_neighbours
 from whoknows.learning.consensus.regions import Regions, fit_regions
 from whoknows.learning.consensus.reliability import Reliability
@@ -20,6 +20,8 @@ from whoknows.learning.snapshot import Snapshot
 
 # The fit is calibrated this often without the learner, and as often after each of its lessons.
 CALIBRATIONS, LESSONS = 3, 2
+# A large fit goes on from the last, with one lesson, unless its items have grown by this factor.
+NEAR = 1.25
 
 
 @dataclass(frozen=True)
@@ -66,10 +68,10 @@ class _State:
             prior = self.crowd.calibrate(self.prior, heard, predicted)
         return replace(self, base=base, prior=prior)
 
-    def converge(self) -> "_State":
+    def converge(self, calibrations: int) -> "_State":
         """The calibration moves slowly, and costs as much as several steps."""
         state = self
-        for _ in range(CALIBRATIONS):
+        for _ in range(calibrations):
             state = state.calibrated().step().step()
         return state
 
@@ -87,6 +89,29 @@ def _habit(channel: Ints, coarse: Ints) -> Floats:
     return habit
 
 
+def _started(snapshot: Snapshot, votes: Votes, crowd: Crowd) -> _State:
+    """As far as the votes go without the learner."""
+    weighed, evidence = reliability.start(snapshot, votes), crowd.first_evidence(votes)
+    nothing = np.zeros((1, len(votes.items)), np.float32)
+    even = crowd.calibrate(None, evidence[:, :0], nothing[:, :0])
+    state = _State(votes, crowd, weighed, evidence, even, even, nothing)
+    return state.converge(CALIBRATIONS if len(votes.items) else 0)
+
+
+def _is_near(previous: LogLinearFit, snapshot: Snapshot, votes: Votes) -> bool:
+    same_crowd = previous.reliability.levels.shape[1] == 2 * snapshot.n_labelers
+    grown = len(votes.items) / max(previous.trained_on, 1)
+    return same_crowd and previous.trained_on >= WARM_START_FROM and 1 / NEAR < grown < NEAR
+
+
+def _resumed(snapshot: Snapshot, votes: Votes, previous: LogLinearFit) -> _State:
+    crowd, (base, prior) = previous.crowd.reading(snapshot.kind), previous.calibration
+    weighed = reliability.start(snapshot, votes, previous.reliability)
+    nothing = np.zeros((1, len(votes.items)), np.float32)
+    state = _State(votes, crowd, weighed, crowd.first_evidence(votes), base, base, nothing)
+    return replace(state.step(known=False).step(known=False), prior=prior)
+
+
 def fit(
     snapshot: Snapshot, crowd: Crowd, previous: LogLinearFit | None, regions: Regions | None
 ) -> LogLinearFit:
@@ -94,16 +119,16 @@ def fit(
     regions = regions or fit_regions(snapshot, previous.regions if previous else None)
     votes = gather_votes(snapshot, regions)
     some, features = votes.on(fitted_items(snapshot, votes)), snapshot.features
-    weighed, evidence = reliability.start(snapshot, some), crowd.first_evidence(some)
-    nothing = np.zeros((1, len(some.items)), np.float32)
-    even = crowd.calibrate(None, evidence[:, :0], nothing[:, :0])
-    state = _State(some, crowd, weighed, evidence, even, even, nothing)
     neighbours, learner = None, Logistic(np.zeros((features.shape[1], 1), "f"), np.zeros(1, "f"))
-    if len(some.items):
-        state = state.converge()
-        if features.size:
-            neighbours = find_neighbours(snapshot, previous.neighbours if previous else None)
-            state, learner = _consult_learner(state, neighbours)
+    if len(some.items) and features.size:
+        neighbours = find_neighbours(snapshot, previous.neighbours if previous else None)
+    if previous and neighbours and _is_near(previous, snapshot, some):
+        state = _resumed(snapshot, some, previous)
+        state, learner = _consult_learner(state, neighbours, [1])
+    else:
+        state = _started(snapshot, some, crowd)
+        if neighbours:
+            state, learner = _consult_learner(state, neighbours, [CALIBRATIONS] * LESSONS)
 
     if len(some.items) < len(votes.items):
         predicted = np.hstack(
@@ -133,7 +158,7 @@ def fit(
         crowd=state.crowd,
         next_reliability=next_reliability,
         neighbours=neighbours,
-        base=state.base.fixed,
+        calibration=(state.base, prior),
         prior=prior(state.predicted),
         heard=state.crowd.concluded(state.heard(known=False) / effect, state.base.fixed),
         evidence=state.evidence / effect[votes.slot],
@@ -141,16 +166,21 @@ def fit(
     )
 
 
-def _consult_learner(state: _State, neighbours: Neighbours) -> tuple[_State, Logistic]:
-    """Guesses and votes on trial teach it nothing, or it would be their second witness."""
+def _consult_learner(
+    state: _State, neighbours: Neighbours, lessons: list[int]
+) -> tuple[_State, Logistic]:
+    """Guesses and votes on trial teach it nothing, or it would be their second witness.
+
+    `lessons` has the calibrations that follow each time it is taught.
+    """
     votes = state.votes
     teaches = ~votes.on_trial & ~votes.is_guess
     taught = votes.any_of(state.reliability.informed * teaches)
     ridge = Ridge(neighbours.rows(votes.items), np.where(votes.known != NONE, 1, taught + 1e-4))
-    for _ in range(LESSONS):
+    for calibrations in lessons:
         # Targets that held the prior would carry an item's own votes back to it.
         heard = state.heard(counted=teaches)
         regression: Regression = ridge.fit(state.crowd.targets(state.base.fixed + heard))
-        state = replace(state, predicted=regression.held_out).converge()
+        state = replace(state, predicted=regression.held_out).converge(calibrations)
     weights = regression.weights if neighbours.map is None else neighbours.map @ regression.weights
     return state, Logistic(weights, regression.bias)

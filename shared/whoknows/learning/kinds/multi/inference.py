@@ -76,6 +76,9 @@ class MultiCrowd:
         slips = self.shares * self.misses.crowd + (1 - self.shares) * self.extras.crowd
         return float(np.prod(1 - slips))
 
+    def reading(self, kind: MultiKind) -> Self:
+        return replace(self, kind=kind)
+
     def calibrate(self, last: Prior | None, heard: Floats, predicted: Floats) -> Prior:
         step, (fixed, learned) = 1 + heard.shape[1] // CALIBRATED_ITEMS, _bases(len(self.shares))
         heard, predicted = heard[:, ::step].copy(), predicted[:, ::step].copy()

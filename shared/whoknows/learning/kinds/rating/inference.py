@@ -68,6 +68,9 @@ class RatingCrowd:
     def right(self) -> float:
         return float(self._within(self.noise))
 
+    def reading(self, kind: RatingKind) -> Self:
+        return replace(self, kind=kind)
+
     def calibrate(self, last: Prior | None, heard: Floats, predicted: Floats) -> Prior:
         """A line through what was heard, against the learner's prediction, and the spread left."""
         expected = (SPREAD * self._length) ** 2
