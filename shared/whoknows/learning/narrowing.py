@@ -46,8 +46,10 @@ def classes_in_play(snapshot: Snapshot) -> Ints | None:
     return None if named.all() else np.flatnonzero(named)
 
 
-def narrow(snapshot: Snapshot, classes: Ints) -> Snapshot:
+def narrow(snapshot: Snapshot, classes: Ints | None) -> Snapshot:
     """As if there were only these classes, which include all that any label names."""
+    if classes is None:
+        return snapshot
     place = np.full(snapshot.n_classes + 1, NONE, np.int32)
     place[classes] = np.arange(len(classes))
     vectors = snapshot.class_vectors
@@ -61,8 +63,11 @@ def narrow(snapshot: Snapshot, classes: Ints) -> Snapshot:
     )
 
 
-def widen(plan: Plan, classes: Ints, n_classes: int) -> Plan:
+def widen(plan: Plan, classes: Ints | None, whole: Snapshot) -> Plan:
     """One question's plan for a narrowed snapshot, in the numbers of all the classes."""
+    if classes is None:
+        return plan
+    n_classes = whole.n_classes
     labels = replace(plan.labels, label=np.append(classes, NONE)[plan.labels.label])
     model = plan.model.among(classes, n_classes) if isinstance(plan.model, Logistic) else None
     if accuracy := plan.outlook.accuracy:

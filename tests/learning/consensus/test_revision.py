@@ -40,7 +40,7 @@ def test_groups_of_labelers_weigh_the_votes_as_all_together_do(history, monkeypa
     assert np.abs(grouped.posterior - fit_consensus(now).posterior).mean() < 0.005
 
 
-def test_a_kept_learner_still_leaves_every_change_in_the_labels(history):
+def test_a_kept_learner_still_leaves_every_change_in_the_labels(history, monkeypatch):
     last = fit_consensus(snapshot(history))
     before = last.posterior.copy(), last.fit.labelers.likelihood.copy()
     history.undone.add(len(history) - 1)
@@ -56,6 +56,11 @@ def test_a_kept_learner_still_leaves_every_change_in_the_labels(history):
     assert warm.posterior[:, -1].argmax() == 0 != TRUTH[-1]
     assert np.flatnonzero(warm.flagged).tolist() == [LABELERS]
     assert all(map(np.array_equal, before, (last.posterior, last.fit.labelers.likelihood)))
+
+    history.undone.update(range(len(history) - 43, len(history)))
+    monkeypatch.setattr(inference, "STALE_SHARE", 0.02)
+    undone = fit_consensus(snapshot(history), warm)
+    assert (undone.trained is last.trained, undone.flagged.any()) == (True, False)
 
 
 def test_small_changes_add_up_to_a_new_learner(history):

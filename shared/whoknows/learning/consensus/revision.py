@@ -49,8 +49,10 @@ def changes(snapshot: Snapshot, old: Votes, new: Votes) -> Changes:
 
 def carry_over(snapshot: Snapshot, old: LabelerParams, votes: Votes, same: int) -> LabelerParams:
     """The first `same` votes keep their weights, and the rest go by their labelers' records."""
-    newcomers = np.tile(old.crowd, snapshot.n_labelers - old.levels.shape[1] // 2)
-    old = replace(old, levels=np.hstack([old.levels, newcomers]))
+    levels = np.tile(old.crowd, snapshot.n_labelers)
+    heard = np.flatnonzero(np.bincount(votes.channel[:same]))
+    levels[:, heard] = old.levels[:, heard]
+    old = replace(old, levels=levels)
     new = labelers.start(snapshot, votes[same:], old)
     joined = (np.hstack([getattr(old, n)[..., :same], getattr(new, n)]) for n in BY_VOTE)
     return replace(old, **dict(zip(BY_VOTE, joined, strict=True)))

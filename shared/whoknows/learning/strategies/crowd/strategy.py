@@ -41,8 +41,7 @@ class CrowdStrategy:
 
     def judge(self, snapshot: Snapshot, guesses: Ints) -> list[Judgement]:
         coarse = replace(snapshot.coarse, class_vectors=None)
-        if (classes := classes_in_play(coarse)) is not None:
-            coarse = narrow(coarse, classes)
+        coarse = narrow(coarse, classes_in_play(coarse))
         return verify(coarse, majority_labels(coarse), guesses)
 
     def plan_all(
@@ -55,7 +54,7 @@ class CrowdStrategy:
         """`spoken_for` has the items that labelers hold, or have in queues that will stand."""
         whole = [snapshot.with_predictions() for snapshot in snapshots]
         in_play = list(map(classes_in_play, whole))
-        snapshots = [s if k is None else narrow(s, k) for s, k in zip(whole, in_play, strict=True)]
+        snapshots = list(map(narrow, whole, in_play))
         memory = Memory((), [{}] * len(snapshots))
         if previous and isinstance(previous.memory, Memory):
             memory = previous.memory
@@ -64,14 +63,11 @@ class CrowdStrategy:
         skills = list(map(Skills, snapshots, fits, memory.knowledge, repeat(len(demands))))
         queues, lead = route(demands, questions, skills, spoken_for), weakest(snapshots, accuracies)
 
-        parts = tuple(
+        narrow_parts = (
             Plan(q.labels, {}, q.fitted.model, q.fitted.trained_on, outlook=outlook_of(q))
             for q in questions
         )
-        parts = tuple(
-            part if classes is None else widen(part, classes, snapshot.n_classes)
-            for part, classes, snapshot in zip(parts, in_play, whole, strict=True)
-        )
+        parts = tuple(map(widen, narrow_parts, in_play, whole))
         outlook = forecast(questions, [part.outlook for part in parts])
         labels = together([part.labels for part in parts]) if parts[1:] else parts[0].labels
         wanted = np.any([question.settlement.wanted for question in questions], axis=0)
