@@ -267,3 +267,21 @@ def test_a_task_keeps_its_lock_while_it_works_and_not_once_it_is_stopped(tmp_pat
             project.change(name="again")
             os.kill(int(eventually(lambda: redis.client.lindex("started", 1))), signal.SIGSTOP)
             assert "stalled" in eventually(lambda: project.status().errors)["plan"]
+
+
+@pytest.mark.parametrize(("room", "plans_made"), [(True, 2), (False, 1)])
+def test_a_process_goes_on_to_the_next_plan_while_another_is_free(
+    quiet, make_project, monkeypatch, room, plans_made
+):
+    project, plan, made = make_project(), tasks.BODIES["plan"], []
+
+    def outdated_once(lock):
+        made.append(plan(lock))
+        if len(made) == 1:
+            project.add_items(texts(1, start=100))
+
+    monkeypatch.setitem(tasks.BODIES, "plan", outdated_once)
+    monkeypatch.setattr(tasks, "KEEP_SECONDS", 0)
+    tasks.run("plan", stored := quiet.store.project(project.id), lambda: room)
+    assert (len(made), project.status().pending) == (plans_made, 2 - plans_made)
+    assert not stored.redis.exists(stored.key("lock:plan"))

@@ -26,7 +26,16 @@ class Board:
 
     def __init__(self, processes: int) -> None:
         self._rows = [RawArray("c", ENTRY_BYTES) for _ in range(processes)]
+        self._closing = RawArray("b", 1)
         self._own: Entry | None = None
+
+    def close(self) -> None:
+        """The worker is stopping."""
+        self._closing[0] = 1
+
+    def has_room(self) -> bool:
+        """Whether a process is free for whatever comes, and the worker is not stopping."""
+        return not self._closing[0] and len(list(self.entries())) < len(self._rows)
 
     @contextmanager
     def working_on(self, project: str) -> Iterator[int]:

@@ -17,6 +17,7 @@ from whoknows.errors import WhoknowsError
 from whoknows.logs import request_id
 from whoknows.store import broker
 from whoknows.store.connection import ProjectStore, Store
+from whoknows.store.projects import read as read_project
 from whoknows.store.redis.servers import FAILURES, is_outage
 from whoknows.store.scripts import LockLost, NoSuchProject
 from whoknows.store.work import HOLD_MS, Lock, keeping
@@ -25,6 +26,9 @@ from whoknows_workers.faults import ReportingRequest
 log = logging.getLogger(__name__)
 
 SLOW_SECONDS = 10
+# After a plan that took this long, the same process makes the next, as it has this one to start
+# from. A message would go to another, which takes up to five times as long.
+KEEP_SECONDS = 1
 # How long another project may wait for the spare process, and what keeps that from spinning.
 REQUEUE_SECONDS = 0.05
 
@@ -48,7 +52,9 @@ def handle(task: "Task[Any, None]", project: str, request: str = "") -> None:
     try:
         with task.app.conf.board.working_on(project) as processes:
             if processes <= task.app.conf.whoknows.worker_processes:
-                return run(task.name, _store(task.app).project(project))
+                return run(
+                    task.name, _store(task.app).project(project), task.app.conf.board.has_room
+                )
         # This is the spare process. The message goes behind those of other projects.
         time.sleep(REQUEUE_SECONDS)
         return broker.send(task.app, task.name, project)
@@ -60,15 +66,16 @@ for _name in TASKS:
     shared_task(name=_name, bind=True, base=Task, Request=ReportingRequest)(handle)
 
 
-def run(name: str, project: ProjectStore) -> None:
-    """Run a task once. A failure is kept for the operator to see, and the sweep retries it."""
+def run(name: str, project: ProjectStore, has_room: Callable[[], bool] = lambda: False) -> None:
+    """Run a task. A failure is kept for the operator to see, and the sweep retries it."""
     lock = Lock.new(project, name)
     try:
         if not lock.exclusive:
-            _attempt(lock)
+            _attempt(lock, has_room)
         elif _through_outage(lock.take):
             with keeping(project.store, lock.renewal):
-                _attempt(lock)
+                while _attempt(lock, has_room):
+                    pass
     except NoSuchProject:
         projects.clear_remains(project)  # The run may have written files after the deletion.
     except FAILURES as error:
@@ -77,11 +84,12 @@ def run(name: str, project: ProjectStore) -> None:
         log.warning("%s of project %s is left to the sweep: %s", name, project.id, error)
 
 
-def _attempt(lock: Lock) -> None:
+def _attempt(lock: Lock, has_room: Callable[[], bool]) -> bool:
+    """Returns whether to go on at once, in which case the lock is still held."""
     started, error, lasting = time.perf_counter(), "", True
     try:
         if BODIES[lock.name](lock) is False:
-            return
+            return False
     except NoSuchProject:
         raise
     except Exception as failure:
@@ -98,7 +106,12 @@ def _attempt(lock: Lock) -> None:
     log.log(level, "%s ended", lock.name, extra={"fields": fields})
     measured.task(lock.name, seconds, failed=bool(error))
     measured.flush(lock.project.store)
+    if lock.name == "plan" and not error and seconds > KEEP_SECONDS and has_room():
+        state = _through_outage(read_project, lock.project)
+        if state.plan_due and "plan" not in state.errors:  # Only `finish` clears an error.
+            return True
     _through_outage(lock.finish, error[:1000], lasting=lasting)
+    return False
 
 
 @cache  # Made on first use, which is in a pool process.

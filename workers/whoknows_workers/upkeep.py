@@ -71,6 +71,7 @@ class Sweeper(Periodic):
 
     def stop(self, worker: Any) -> None:
         super().stop(worker)
+        worker.app.conf.board.close()
         try:
             save_all(self.store)
         except FAILURES as error:
