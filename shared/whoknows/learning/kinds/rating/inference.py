@@ -148,6 +148,8 @@ class RatingCrowd:
         usual[:2, ::2] *= anchored
         own = self.own + DAMPING * (usual + apart - self.own).clip(-1, 1)
         own[1] = own[1].clip(-WIDEST, WIDEST)
+        # Far below EXACT it changes nothing, and would take many steps to come back.
+        own[2] = own[2].clip(np.log(EXACT / 3 / self._length))
         # What is expected counts as three labelers.
         squares, seen = (t.sum(axis=1, keepdims=True) for t in (apart**2, 1 - kept))
         variety = (squares + 3 * LABELERS**2) / (seen + 3)
