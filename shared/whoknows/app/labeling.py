@@ -125,8 +125,7 @@ def _given(who: Credential, answer: Answer, asked: _Asked) -> GivenAnswer:
 
 def _responses(questions: Questions, answer: Answer, seen: int | None) -> list[Response]:
     if answer.answers is None and len(questions) == 1:
-        value = None if answer.label is None else questions[0].parse(answer.label)
-        return [respond(questions[0], value, answer, seen)]
+        return [respond(questions[0], answer.label, answer, seen)]
     responses = [Response()] * len(questions)
     if answer.answers is None:
         if answer.label is not None:
@@ -151,8 +150,7 @@ def _reuses(questions: Questions, answer: Answer) -> Iterator[int]:
     ]
     for at, value, shares in said or [(0, answer.label, answer.probabilities)]:
         if (classes := questions[at].classes).former:
-            names = questions[at].parse(value) if value else []
-            listed = names if isinstance(names, list) else [names]
+            listed = value if isinstance(value, list) else [value] * (value is not None)
             yield from map(classes.reused_at, [*listed, *(shares or ())])
 
 

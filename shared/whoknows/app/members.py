@@ -28,6 +28,8 @@ def add(project: ProjectStore, new: NewMember, quota: int = 0) -> MemberToken:
 def start_check(access: ProjectAccess, count: int) -> MemberToken:
     """Add a trusted labeler whose queries are this many random items."""
     counts = access.state.counts
+    if not access.state.questions.have_consensus:
+        raise Conflict("the project asks only for texts, which have no accuracy to check")
     if counts.items == counts.removed:
         raise Conflict("there are no labels to check yet: import items first")
     return add(access.project, NewMember(name="check", price=0, trusted=True), quota=count)

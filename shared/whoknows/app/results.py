@@ -6,14 +6,14 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from whoknows.domain.events import Answered, Event, Undone
+from whoknows.domain.events import Answered, Event, Reopened, Reviewed, Undone
 from whoknows.domain.questions import Questions
 from whoknows.domain.questions.text import joined
 from whoknows.learning.arrays import Ints
 from whoknows.learning.plan import Source
 from whoknows.schemas.common import SOURCE_NAMES, STATE_NAMES
 from whoknows.schemas.questions import QuestionLabel
-from whoknows.store import details, events, labels, members
+from whoknows.store import details, events, labels, members, summary
 from whoknows.store.connection import ProjectStore
 from whoknows.store.labels import Packed
 from whoknows.store.projects import ProjectState
@@ -27,6 +27,7 @@ class Results(NamedTuple):
     comments: list[str | None]
     """For each item, those of the answers that count, oldest first."""
     broken: list[bool]
+    """Whether a flag stands: no reviewer has seen to it, and its labeler is not flagged."""
 
     def of(self, at: int, questions: Questions) -> dict[str, QuestionLabel]:
         return {
@@ -58,11 +59,12 @@ def read(
                 column[row] = None
         columns["source"] = [SOURCE_NAMES[code] for code in source.tolist()]
         found.append(columns | {"state": [STATE_NAMES[code] for code in records["state"].tolist()]})
+    reported = _reported(state, history or (), answers)
     notes = [[a.note for a in answers.get(item, ()) if a.note] for item in indices]
     return Results(
         found,
         comments=[joined([note.comment for note in own]) if own else None for own in notes],
-        broken=[bool(own) and any(note.broken for note in own) for own in notes],
+        broken=[item in reported for item in indices],
     )
 
 
@@ -81,6 +83,24 @@ def _counting(project: ProjectStore, history: Sequence[Event]) -> dict[int, list
         if answer.labeler not in excluded:
             by_item[answer.item].append(answer)
     return by_item
+
+
+def _reported(
+    state: ProjectState, history: Sequence[Event], answers: dict[int, list[Answered]]
+) -> set[int]:
+    flags = [a for own in answers.values() for a in own if a.note and a.note.broken]
+    doubted = summary.of(state).flagged if flags else []
+    standing, reported = {a.ordinal for a in flags if a.labeler not in doubted}, set[int]()
+    decided = set[int]()
+    for event in history if standing else ():
+        if isinstance(event, Answered) and event.ordinal in standing:
+            reported.add(event.item)
+        elif isinstance(event, Reviewed):
+            decided.add(event.item)
+        elif isinstance(event, Reopened):
+            decided.discard(event.item)
+            reported.discard(event.item)
+    return reported - decided
 
 
 def _texts(

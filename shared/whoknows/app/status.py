@@ -67,6 +67,7 @@ def situation(state: ProjectState, settings: ProjectSettings, planned: Summary) 
         has_enough=stopping.has_enough(settings.required_sure, counts.sure_labels),
         unproved_target=settings.target_accuracy if planned.falls_short else None,
         accuracy=planned.checked_accuracy,
+        can_be_checked=state.questions.have_consensus,
     )
 
 

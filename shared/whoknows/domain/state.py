@@ -34,6 +34,8 @@ class Situation:
     """Whether `required_sure` is reached."""
     unproved_target: float | None = None
     accuracy: Interval | None = None
+    can_be_checked: bool = True
+    """Texts alone have no accuracy."""
 
 
 class Stage(NamedTuple):
@@ -63,7 +65,7 @@ def decide(s: Situation) -> Stage:
     settled = "Every item is settled"
     if s.unknown:
         settled = f"The work is over, though labelers could not label {plural(s.unknown, 'item')}"
-    if s.accuracy is None:
+    if s.accuracy is None and s.can_be_checked:
         return Stage("finished", f"{settled}: check a random sample to learn the labels' accuracy.")
     return Stage("finished", f"{settled}: export the labels.")
 

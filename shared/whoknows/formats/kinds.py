@@ -25,6 +25,7 @@ from whoknows.formats.reading import Layout, Unclear
 from whoknows.formats.source import SAMPLE_ROWS
 
 KINDS: Final = ("choice", "multi", "rating", "text")
+FEW_VALUES: Final = 30  # More phrases than this, most of them given once, are no classes.
 _ANY_NUMBER: Final = Rating(name="", scale=(-limits.SCALE_END, limits.SCALE_END), tolerance=0)
 
 Values = Counter[tuple[str, ...]]
@@ -143,7 +144,11 @@ def _answer_columns(layout: Layout) -> list[str]:
 def _kind(name: str, values: Values, layout: Layout) -> str:
     """Numbers are codes of classes under a name such as `label`, or if there are only two."""
     lengths = [len(" ".join(value).split()) for value in values]
-    if median_low(lengths) >= PROSE_WORDS > 2 * values.total() / len(values):
+    is_varied = len(values) > max(FEW_VALUES, values.total() / 2) and max(map(len, values)) == 1
+    if (
+        median_low(lengths) >= (2 if is_varied else PROSE_WORDS)
+        and 2 * values.total() / len(values) < PROSE_WORDS
+    ):
         return "text"
     if any(len(value) > 1 for value in values):
         return "multi"

@@ -41,7 +41,7 @@ class Answer(_Doubting):
     """`answers` has a response to each question. With one question, `label` and `sure` do too."""
 
     answers: dict[Name, Response] | None = Field(default=None, max_length=limits.QUESTIONS)
-    label: Name | None = Field(default=None, examples=["billing"])
+    label: AnyValue = Field(default=None, examples=["billing"])
     sure: StrictBool | None = None
     comment: str | None = Field(default=None, max_length=limits.ANSWER_LENGTH)
     broken: StrictBool = Field(
@@ -65,7 +65,9 @@ class Answer(_Doubting):
                 if getattr(self, name) is not None:
                     raise ValueError(f"{name}: with `answers`, each response has its own")
         elif self.sure is None and (self.label is not None or not self.broken):
-            raise ValueError("sure: it is missing")
+            raise ValueError(
+                f"sure: it is missing{'; give that, or answers' * (self.label is None)}"
+            )
         if self.sure and self.label is None:
             raise ValueError("label: a sure answer needs a label")
         if self.harder_than is not None and self.easier_than is not None:

@@ -39,6 +39,7 @@ class Questions(Sequence[AnyQuestion]):
             (at for at, q in enumerate(questions) if q.has_consensus), 0
         )
         """Its place, or the first place if all are texts."""
+        self.have_consensus = any(question.has_consensus for question in questions)
         self.have_former_names = any(question.classes.former for question in questions)
 
     @classmethod

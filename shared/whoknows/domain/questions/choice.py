@@ -20,13 +20,18 @@ class Choice(ClassQuestion, frozen=True, kw_only=True, tag="choice"):
         return len(self.entries)
 
     def check(self) -> None:
-        if self.compares and self.classes.live[:2] != [0, 1]:
-            raise InvalidInput("its first two classes stand for the fields that it compares")
+        if self.compares and (self.classes.live[:2] != [0, 1] or self._is_crossed(*self.compares)):
+            raise InvalidInput(
+                "its first two classes stand for the fields that it compares, in their order"
+            )
+
+    def _is_crossed(self, first: str, second: str) -> bool:
+        return self.entries[0].name == second or self.entries[1].name == first
 
     def read(self, value: object, seen: int | None = None) -> int:
         if not isinstance(value, str):
-            raise InvalidInput(f"give one class's name, not {value!r:.80}")
-        return self.classes.meant(value, seen)
+            raise InvalidInput(f"label {value!r:.80} is not the name of one class")
+        return self.classes.meant(value.strip(), seen)
 
     def parse(self, cell: object) -> object:
         """A preference may be written as the better field's name, or as its side."""

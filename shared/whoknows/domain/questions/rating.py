@@ -32,6 +32,10 @@ class Rating(Question, frozen=True, kw_only=True, tag="rating"):
     def n_codes(self) -> int:
         return self.scale[1] - self.scale[0] + 1
 
+    def check(self) -> None:
+        if self.tolerance >= self.scale[1] - self.scale[0]:
+            raise InvalidInput("its tolerance spans the scale, so no rating could be wrong")
+
     def read(self, value: object, seen: int | None = None) -> int:
         low, high = self.scale
         if isinstance(value, bool) or not isinstance(value, int | float) or value % 1 != 0:
