@@ -4,10 +4,11 @@ from collections import Counter
 from contextlib import ExitStack
 
 import pytest
-from tests.support import QUESTIONS, texts, true_values
+from tests.support import QUESTIONS, exported, texts, true_values
 
 from whoknows.client import Answer, Labeler, Response
 from whoknows.errors import Conflict, InvalidInput
+from whoknows.store import plans
 
 GOOD = {
     "pet": {"value": "cat", "sure": True},
@@ -45,6 +46,12 @@ def hire(quiet):
         ([{"name": "a", "kind": "text", "classes": ["x", "y"]}], "has no `classes`"),
         ([{"name": "a", "kind": "multi", "classes": ["x", "X|"]}], "joins classes"),
         ([{"name": "a", "kind": "multi", "classes": [*map(str, range(257))]}], "at most 256"),
+        ([{"name": "a", "kind": "multi", "classes": ["x", "[]"]}], "read as a list"),
+        ([{"name": "a", "kind": "rating", "scale": [1, 5], "tolerance": 4}], "spans the scale"),
+        (
+            [{"name": "a", "kind": "choice", "classes": ["y", "x"], "compares": ["x", "y"]}],
+            "in their order",
+        ),
         ([{"name": "a", "kind": "span"}], "kind"),
         ([{"name": "a", "kind": "text"}, {"name": "A", "kind": "text"}], "has that name"),
         ([{"name": "Item", "kind": "text"}], "every export"),
@@ -214,3 +221,36 @@ def test_predictions_are_kept_for_each_question(project):
     assert found == {"pet": "dog", "tags": ["loud", "food"], "fun": 2}
     with pytest.raises(InvalidInput, match="takes no prediction"):
         project.add_predictions("model", [given[0] | {"question": "note", "label": "hm"}])
+
+
+@pytest.mark.parametrize(("at", "value"), [(1, ["loud"]), (2, -1), (3, "two\nlines")])
+def test_label_and_sure_do_for_one_question_of_any_kind(make_project, hire, at, value):
+    project = make_project(2, None, questions=[QUESTIONS[at]])
+    labeler = hire(project)
+    assert labeler.put(labeler.queries().queries[0], label=value, sure=True).status_code == 200
+    assert [r.value for answer in project.log() for r in answer.answers.values()] == [value]
+
+
+def test_the_labels_export_marks_only_the_flags_that_stand(quiet, make_project):
+    gold = {"id": "gold", "text": "garbled", "label": "cat", "gold": True}
+    project = make_project([*texts(3), gold])
+    rows = (f"{id},first,,true\n{id},second,,false\n" for id in ("i0", "i1", "i2", "gold"))
+    flags = "item,labeler,label,broken\n" + "".join(rows)
+    quiet.request("POST", f"/v1/projects/{project.id}/imports?filename=flags.csv", content=flags)
+    assert quiet.learn(project).in_review == 4
+    project.reopen(["i0"])
+    project.review("i1", "dog")
+    assert [row["broken"] for row in exported(project)] == ["false", "false", "true", "true"]
+    quiet.learn(project)
+    assert not plans.offers_gold(quiet.store.project(project.id))
+    project.review("gold", "cat")
+    assert quiet.learn(project).in_review == 1
+    assert plans.offers_gold(quiet.store.project(project.id))
+
+
+def test_texts_alone_have_no_accuracy(quiet, make_project, hire):
+    project = make_project(2, None, questions=QUESTIONS[3:])
+    hire(project).work(lambda item: "seen", limit=2)
+    assert quiet.learn(project).next_step.endswith("export the labels.")
+    with pytest.raises(Conflict, match="no accuracy"):
+        project.check()

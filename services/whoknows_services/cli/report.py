@@ -27,6 +27,12 @@ if TYPE_CHECKING:
 
 # What fits a few screens. The JSON has the rest.
 MOST_LABELERS, MOST_ROWS = 40, 10
+TRAITS = {
+    "misses": "share of classes missed",
+    "extras": "extra ticks an item",
+    "bias": "bias, in points",
+    "noise": "noise, in points",
+}
 NOTHING = "-"
 # One request waits 25 s, and a large project's first report can take longer.
 WAITS = 4
@@ -104,7 +110,7 @@ def print_report(report: "Report", *, selective: bool = False) -> None:
     header = ["labeler", "answers", "accuracy", "95% interval", "unsure", "agreement", "seconds"]
     _section(
         "Labelers",
-        [*header, *traits, ""],
+        [*header, *(TRAITS.get(name, name) for name in traits), ""],
         [(*_standing(a), *(_number(a.traits.get(t)) for t in traits), _marks(a)) for a in labelers],
         MOST_LABELERS,
     )

@@ -103,7 +103,8 @@ def _lines(s: "ProjectStatus") -> Iterator[tuple[str, str]]:
     yield "next step", s.next_step
     unsettled = f"{s.in_review:,} in review, {s.unknown:,} unknown, {s.open:,} open"
     yield "items", f"{s.items:,}: {s.settled:,} settled, {unsettled}"
-    kinds = f"{s.sure_answers:,} sure, {s.guesses:,} guesses, {s.dont_know:,} don't know"
+    guesses = f"{s.guesses:,} guess{'es' * (s.guesses != 1)}"
+    kinds = f"{s.sure_answers:,} sure, {guesses}, {s.dont_know:,} don't know"
     yield "answers", f"{s.answers:,}: {kinds}"
     if s.predictions:
         yield "predictions", f"{s.predictions:,}"
@@ -111,7 +112,8 @@ def _lines(s: "ProjectStatus") -> Iterator[tuple[str, str]]:
     budget = "" if s.settings.budget is None else f" of {s.settings.budget:,.2f}"
     yield "spent", f"{s.spent:,.2f}{budget}"
     weakest = ", on the weakest question" if len(s.questions) > 1 else ""
-    yield "accuracy", checked_accuracy(s.accuracy) + (weakest if s.accuracy else "")
+    if any(question.kind != "text" for question in s.questions):
+        yield "accuracy", checked_accuracy(s.accuracy) + (weakest if s.accuracy else "")
     if (target := s.settings.target_accuracy) is not None:
         proved = s.accuracy is not None and s.accuracy.low >= target
         yield "target", f"{percent(target)}, {'proved by the check' if proved else 'not proved'}"

@@ -117,4 +117,6 @@ def _edit(project: ProjectStore, edit: Callable[[ProjectState], Config]) -> Proj
 def _checked(config: Config) -> Config:
     (questions := Questions(config.questions)).check()
     check_strategy(config.strategy, questions)
+    if config.settings.get("target_accuracy") and not questions.have_consensus:
+        raise InvalidInput("settings.target_accuracy: texts alone have no accuracy")
     return replace(config, settings=dict(validated(ProjectSettings, config.settings, "settings")))

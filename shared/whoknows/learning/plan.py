@@ -168,8 +168,9 @@ def conclude(snapshot: Snapshot, proposed: Labels, reported: Bools | None = None
     """
     known, kind = snapshot.known != NONE, snapshot.kind
     state = proposed.state.astype(np.int8)
-    state[snapshot.reported(snapshot.flagged) if reported is None else reported] = State.REVIEW
     state[known] = State.SETTLED
+    reported = snapshot.reported(snapshot.flagged) if reported is None else reported
+    state[reported & (snapshot.judged == NONE)] = State.REVIEW
     state[snapshot.removed] = State.REMOVED
     by_whom = np.where(snapshot.judged != NONE, Source.REVIEW, Source.GIVEN)
     if (details := proposed.details) is not None:

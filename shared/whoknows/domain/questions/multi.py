@@ -30,7 +30,7 @@ class Multi(ClassQuestion, frozen=True, kw_only=True, tag="multi"):
         for name in self.classes.names:
             if SEPARATOR in name:
                 raise InvalidInput(f"{name!r} holds {SEPARATOR}, which joins classes in a file")
-            if self.parse(name) != [name]:
+            if name[0] + name[-1] == "[]":
                 raise InvalidInput(f"{name!r} would read as a list of classes in a file")
 
     def read(self, value: object, seen: int | None = None) -> int:

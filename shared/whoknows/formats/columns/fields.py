@@ -90,11 +90,9 @@ def show(roles: Roles, columns: Sequence[int]) -> None:
         found = [] if roles.source.options.text else roles.all("text")
         roles.give("field", [c for c in (*found, *columns) if roles.keys[c] != "text"])
         roles.give("text", [c for c in columns if roles.keys[c] == "text"])
-        if columns:
-            shown = listed(roles.names(sorted(roles.all("text", "field"))))
-            roles.source.note(
-                f"Labelers see {shown}. To choose the columns, name each with `field`."
-            )
+        shown = listed(roles.names(sorted(roles.all("text", "field"))))
+        advice = " To choose the columns, name each with `field`." if columns else ""
+        roles.source.note(f"Labelers see {shown}.{advice}")
 
 
 def _distinct(sheet: Sheet, column: int) -> int:

@@ -18,7 +18,7 @@ function entries(question, fields) {
   const pair = sides(question, fields).map(({ field, name }, at) => ({
     name,
     title: field.title,
-    description: !field.title && field.name,
+    description: !field.title && field.name !== name && field.name,
     arrow: ARROWS[at],
   }));
   const rest = question.classes.slice(pair.length);

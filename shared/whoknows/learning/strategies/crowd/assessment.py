@@ -62,7 +62,8 @@ def assess_all(snapshots: Sequence[Snapshot], previous: Sequence[Fitted] = ()) -
     known = np.array([snapshot.known != NONE for snapshot in snapshots])
     required = np.array([snapshot.required for snapshot in snapshots])
     decided = known.any(axis=0) & known[required].all(axis=0)
-    reported = snapshots[0].reported(np.flatnonzero(flagged).tolist()) & ~decided
+    reported = snapshots[0].reported(np.flatnonzero(flagged).tolist())
+    reported &= ~decided | np.all([snapshot.judged == NONE for snapshot in snapshots], axis=0)
     cases = []
     for snapshot, fitted in zip(snapshots, fits, strict=True):
         beliefs = believe(snapshot, fitted, flagged)

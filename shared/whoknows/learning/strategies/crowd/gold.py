@@ -6,7 +6,7 @@ import numpy as np
 
 from whoknows.learning.arrays import NONE, Ints
 from whoknows.learning.gold import DOUBTFUL, PROVEN, by_class, shared_gold
-from whoknows.learning.plan import Demand, Gold, GoldLists
+from whoknows.learning.plan import Demand, Gold, GoldLists, State
 from whoknows.learning.snapshot import Snapshot
 from whoknows.learning.strategies.crowd.skills import Skills
 
@@ -14,10 +14,11 @@ from whoknows.learning.strategies.crowd.skills import Skills
 OWN_ITEMS = 32
 
 
-def plan_gold(questions: Sequence[Skills], demands: Sequence[Demand]) -> Gold | None:
-    """The question that is known of the most gold items chooses them."""
+def plan_gold(questions: Sequence[Skills], demands: Sequence[Demand], state: Ints) -> Gold | None:
+    """The question that is known of the most gold items chooses them. None that is in review."""
     skills = max(questions, key=lambda skills: len(_gold(skills.snapshot)))
-    if not len(items := _gold(snapshot := skills.snapshot)):
+    items = _gold(snapshot := skills.snapshot)
+    if not len(items := items[state[items] != State.REVIEW]):
         return None
     known = snapshot.kind.coarse(snapshot.known)
     gold = shared_gold(items, known, snapshot.settings.seed, snapshot.rng("gold"))

@@ -79,7 +79,7 @@ class CrowdStrategy:
             flagged=frozenset(np.flatnonzero(questions[0].flagged).tolist()),
             outlook=replace(outlook, accuracy=parts[lead].outlook.accuracy),
             waiting=(labels.state == State.OPEN) & ~wanted,
-            gold=plan_gold(skills, demands) if wanted.any() else None,
+            gold=plan_gold(skills, demands, labels.state) if wanted.any() else None,
             memory=Memory(fits, [s.knowledge for s in skills], any(k is not None for k in in_play)),
             parts=parts if parts[1:] else (),
         )
