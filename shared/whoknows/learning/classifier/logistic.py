@@ -21,7 +21,7 @@ MAX_STEPS = 500
 # Rounding in float32 leaves about this much in a gradient summed over 1,000 rows.
 GRADIENT_NOISE = 2e-5
 # From this many rows for each class, whitening saves half of the steps. With 65 it added as many.
-TALL, FEWEST_ROWS = 1000, 10_000
+TALL, FEWEST_ROWS = 500, 5000
 # Among more classes than this, one more label moves only the few that it is most at odds with.
 # With 32 of 250 classes, verdicts told right guesses from wrong ones as well as with all.
 WIDE, MOVED = 160, 32

@@ -15,7 +15,7 @@ local function add_member(m, limit)
     call('HSET', key('tokens'), m.digest, index)
     -- A trusted labeler gets its queue once it asks, or an unused token would hold back checks.
     if m.role == 'labeler' and not m.trusted then call('ZADD', key('active'), NOW, index) end
+    outdate() -- Without a token it comes from an import, which asks for a plan once it is whole.
   end
-  outdate()
   return index
 end
