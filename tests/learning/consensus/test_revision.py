@@ -16,6 +16,7 @@ FEATURES, TRUTH = blobs(ITEMS, 3, spread=1.2)
 def scaled_down(monkeypatch):
     monkeypatch.setattr(inference, "KEPT_FROM", 0)
     monkeypatch.setattr(inference, "FITTED_VOTES", 3000)
+    monkeypatch.setattr(inference, "MOST_THINNING", 1)
     monkeypatch.setattr(revision, "GROUP_VOTES", 2000)
     monkeypatch.setattr(revision, "GROUP_LABELERS", 10)
 

@@ -40,6 +40,8 @@ WARM_START_FROM = 1000
 # Past that size, and this many votes and known labels times classes, training takes about a second.
 # The learner is then kept until this share of them has changed.
 KEPT_FROM, STALE_SHARE = 300_000, 0.01
+# One that is trained on a sample would see few of them, and waits up to this many times as long.
+MOST_THINNING = 5
 
 
 @dataclass(frozen=True)
@@ -233,7 +235,8 @@ def _revise(snapshot: Snapshot, votes: Votes, last: Consensus) -> tuple[Fit, Lea
     if not all(map(np.array_equal, [*before, *old.outline], [*now, *votes.outline])):
         return None
     changed = changes(snapshot, old, votes)
-    if (missed := learning.missed + changed.others) > STALE_SHARE * size:
+    thinning = min(len(old.items) / learning.size, MOST_THINNING)
+    if (missed := learning.missed + changed.others) > STALE_SHARE * thinning * size:
         return None
 
     slot = np.full(snapshot.n_items, NONE)
