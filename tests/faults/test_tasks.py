@@ -15,6 +15,7 @@ from tests.support import eventually, exported, texts
 from whoknows.app.tasks import verify
 from whoknows.client import Answer, Operator
 from whoknows.domain import tokens
+from whoknows.domain.responses import Payload
 from whoknows.domain.tasks import TASKS
 from whoknows.settings import Settings
 from whoknows.store import broker, keys, projects, work
@@ -173,10 +174,11 @@ def test_a_burst_of_answers_leaves_one_retrain_running_and_one_waiting(quiet, ma
     quiet.learn(project)
     sent.clear()
 
+    cat = GivenAnswer(Payload("0", True, "", None), projects.read(stored).fields["questions"])
     running = work.Lock.new(stored, "plan")
     *_, leased, _ = stored.run("lease", digest=digest, count=1, entropy="")
     for n in range(1000):
-        given = {"query": leased[0][0], "answer": GivenAnswer("cat", True, "")}
+        given = {"query": leased[0][0], "answer": cat}
         *_, leased, _ = stored.run("answer", digest=digest, count=1, **given)
         if n == 500:
             assert running.take()
