@@ -10,7 +10,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
 
-from whoknows.errors import InvalidInput
+from whoknows.errors import InvalidInput, TooLarge
 from whoknows.formats import Column, Table, write
 
 
@@ -89,3 +89,17 @@ def test_a_type_that_changes_in_a_later_row_group_loses_nothing():
         "huge": ["1", str(2**63)],
         "blank": [None, None],
     }
+
+
+def test_no_damage_to_the_footer_ends_the_process(reading):
+    pq.write_table(
+        pa.table({"text": ["a", "b", None], "tags": [["x"], [], []]}), out := io.BytesIO()
+    )
+    good, refused = out.getvalue(), []
+    footer = len(good) - 8 - int.from_bytes(good[-8:-4], "little")
+    for at in range(footer, footer + 300):
+        try:
+            reading(good[:at] + b"\0" + good[at + 1 :], "data.parquet")
+        except (InvalidInput, TooLarge) as error:
+            refused.append(str(error))
+    assert any("histogram size mismatch" in message for message in refused)

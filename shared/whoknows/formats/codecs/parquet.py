@@ -27,7 +27,7 @@ def _opened(source: InputFile) -> Iterator[Any]:
 def read(source: InputFile) -> Sheet:
     with _opened(source) as file:
         schema, total = file.schema_arrow, file.metadata.num_rows
-        row_bytes = 1 + checked_size(source, file.metadata, schema) // max(total, 1)
+        row_bytes = 1 + checked_size(source, file) // max(total, 1)
     names, classes = schema.names, _class_names(schema)
     if len(names) > COLUMNS:
         raise TooLarge(f"The file has {len(names):,} columns; the limit is {COLUMNS:,}.")

@@ -15,8 +15,12 @@ _ENTRY_BYTES: Final = 8
 BATCH_BYTES: Final = 16 * MIB
 
 
-def checked_size(source: InputFile, metadata: Any, schema: Any) -> int:
+def checked_size(source: InputFile, opened: Any) -> int:
     """The footer has the pages' sizes and the count of values, but not how often a text recurs."""
+    metadata, schema = opened.metadata, opened.schema_arrow
+    for at in range(metadata.num_row_groups):
+        # Arrow raises here on a damaged column's footer, on which `column` would end the process.
+        next(opened.reader.iter_batches(0, [at], None, use_threads=False), None)
     groups = [metadata.row_group(at) for at in range(metadata.num_row_groups)]
     unpacked = (ROW_BYTES + _cells(pa.struct(schema))) * sum(group.num_rows for group in groups)
     texts, coded, longest_row = [], [], 1
