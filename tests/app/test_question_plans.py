@@ -50,8 +50,8 @@ class Work:
             self.call("PUT", f"/v1/queries/{query['id']}/answer", token, json=body)
         return reply["status"]
 
-    def finish(self, decide=None):
-        tokens = [self.labeler(name) for name in ("ann", "bob")]
+    def finish(self, decide=None, names=("ann", "bob")):
+        tokens = [self.labeler(name) for name in names]
 
         def turn():
             self.quiet.learn(self.project)
@@ -116,3 +116,16 @@ def test_a_broken_item_goes_to_review_after_one_answer(quiet, strategy):
 
     status = work.finish(decide)
     assert (status.in_review, status.settled, asked.count(5)) == (1, N - 1, 1)
+
+
+def test_earlier_answers_say_nothing_of_a_class_that_is_added_to_a_multi(quiet):
+    work = Work(quiet, QUESTIONS[1:2], given={0: {"tags": []}})
+    assert work.finish().state == "finished"
+    work.call("POST", f"{work.path}/classes", json={"name": "any", "question": "tags"})
+    assert quiet.learn(work.project).settled == 1
+
+    def with_any(n):
+        return {"answers": {"tags": {"value": [*truth(n)["tags"], "any"], "sure": True}}}
+
+    assert work.finish(with_any, names=("cat", "dan")).state == "finished"
+    assert ["any" in tags for tags in work.values()[0]] == [False] + [True] * (N - 1)

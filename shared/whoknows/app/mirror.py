@@ -155,7 +155,7 @@ def _replay(history: ProjectHistory, logged: Iterable[events.Event]) -> None:
             case events.Excluded():
                 history.excluded.discard(e.labeler)
             case events.ClassesChanged() if e.classes:
-                history.histories[e.question].n_classes = len(Classes(e.classes).live)
+                history.change_classes(e.question, e.classes)
 
 
 _mirrors: OrderedDict[str, Mirror] = OrderedDict()

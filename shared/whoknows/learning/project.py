@@ -8,12 +8,13 @@ from typing import Any
 
 import numpy as np
 
+from whoknows.domain.classes import Class, Classes
 from whoknows.domain.questions import Code, Questions
 from whoknows.domain.responses import Response
 from whoknows.learning.arrays import NONE, Floats, Ints
 from whoknows.learning.history import History, Predictions
 from whoknows.learning.kinds import KINDS
-from whoknows.learning.kinds.base import Codebook, Kind
+from whoknows.learning.kinds.base import Codebook, Kind, Offer
 from whoknows.learning.settings import LearningSettings
 from whoknows.learning.snapshot import Purpose, Snapshot
 
@@ -23,9 +24,11 @@ class ProjectHistory:
 
     def __init__(self, questions: Questions) -> None:
         self.questions = questions
-        """Replace them when classes change."""
+        """As they are now. Replace them when classes change, and call `change_classes`."""
         self._kinds = [KINDS[question.kind] for question in questions]
         self._codebooks: list[Codebook] = [{} for _ in questions]
+        self._offers = [Offer(len(question.classes.entries), True) for question in questions]
+        self._first_offers = [offer._replace(dated=False) for offer in self._offers]
         self._given: list[dict[int, int]] = [{} for _ in questions]
         self.histories = [History(self.kind(at).n_classes) for at in range(len(questions))]
         first = self.histories[0]
@@ -37,8 +40,18 @@ class ProjectHistory:
     def kind(self, place: int) -> Kind:
         return self._kinds[place].of(self.questions[place], self._codebooks[place])
 
-    def label(self, place: int, code: Code | None) -> int:
-        return NONE if code is None else self._kinds[place].label_of(code, self._codebooks[place])
+    def label(self, place: int, code: Code | None, *, dated: bool = False) -> int:
+        """A `dated` code was chosen among the classes of the last `change_classes`."""
+        if code is None:
+            return NONE
+        offer = (self._offers if dated else self._first_offers)[place]
+        return self._kinds[place].label_of(code, offer, self._codebooks[place])
+
+    def change_classes(self, place: int, entries: Sequence[Class]) -> None:
+        """Those that later answers and reviews choose among."""
+        self.histories[place].n_classes = len(Classes(entries).live)
+        self._offers[place] = Offer(len(entries), True)
+        self._first_offers[place] = min(self._first_offers[place], Offer(len(entries), False))
 
     def answer(
         self,
@@ -52,7 +65,7 @@ class ProjectHistory:
         """Returns its ordinal."""
         ordinal = len(self)
         for place, (history, one) in enumerate(zip(self.histories, responses, strict=True)):
-            label = self.label(place, one.code)
+            label = self.label(place, one.code, dated=True)
             history.answer(labeler, item, label, one.sure, one.doubt, purpose, seconds, broken)
         return ordinal
 
@@ -62,7 +75,7 @@ class ProjectHistory:
 
     def review(self, item: int, codes: Sequence[Code | None]) -> None:
         for place, code in enumerate(codes):
-            self.histories[place].review(item, self.label(place, code))
+            self.histories[place].review(item, self.label(place, code, dated=True))
 
     def reopen(self, item: int) -> None:
         for history in self.histories:

@@ -16,6 +16,7 @@ from whoknows.learning.kinds import records
 from whoknows.learning.kinds.loglinear.ridge import Ridge
 from whoknows.learning.kinds.multi import MultiKind
 from whoknows.learning.kinds.rating.spacing import respace
+from whoknows.learning.plan import State
 
 
 def traits(project):
@@ -30,7 +31,7 @@ def test_a_multi_is_read_as_if_every_set_were_weighed(scores):
     sets = np.array(list(product([False, True], repeat=len(odds))))
     chances = np.exp(sets @ odds + if_none * (sets.sum(1) == 0) + if_one * (sets.sum(1) == 1))
     chances /= chances.sum()
-    kind = MultiKind([*range(len(odds))], sets)
+    kind = MultiKind([*range(len(odds))], sets, np.ones_like(sets))
     (value,), (confidence,) = kind.read(np.array(scores)[:, None])
     assert confidence == pytest.approx(chances.max(), abs=1e-4)
     assert chances[(sets == value["ticked"]).all(axis=1)] == pytest.approx([chances.max()])
@@ -63,6 +64,26 @@ def test_merged_classes_of_a_multi_count_as_one():
     project.history.questions = Questions([merged])
     stored = records(merged, project.history.kind(0), project.plan().labels)
     assert merged.summarise(stored)["value"] == [*map(merged.show, made.truth.tolist())]
+
+
+@pytest.mark.parametrize("share", [0, 0.25, 1])
+def test_a_class_that_is_added_to_a_finished_multi_is_asked_about(share):
+    made = world("multi")
+    made.truth[:] = made.said[:] = 1 + (FEATURES[:, 0] > 0)
+    project = Project(made)
+    project.finish()
+    entries = [*CLASSES, Class("e")]
+    project.history.questions = Questions([replace(made.question, entries=entries)])
+    project.history.change_classes(0, entries)
+    made.truth[np.argsort(FEATURES[:, 1])[: int(share * N)]] |= 16
+    made.said[:], before = made.truth, len(project.history)
+
+    labels = project.plan().labels
+    assert (labels.state == State.OPEN).all()
+    assert labels.values["probability"][:, -1].min() > 0.03
+    assert labels.confidence.max() < 0.97
+    assert project.is_right(project.finish().labels).mean() > 0.95
+    assert 50 <= len(project.history) - before < N
 
 
 def test_each_raters_bias_is_found_and_taken_off():

@@ -28,8 +28,19 @@ if TYPE_CHECKING:
 
 Values = NDArray[Any]
 """With an entry for each item: a number, or a record of the kind's own."""
-Codebook = dict[int, int]
-"""The label of each code that is too large to be its own."""
+
+
+class Offer(NamedTuple):
+    """The classes that a value was chosen from."""
+
+    size: int
+    """How many the question had had by then, merged ones too."""
+    dated: bool
+    """Known values and predictions are not in the log, so `size` is only the least it can be."""
+
+
+Codebook = dict[tuple[int, Offer], int]
+"""The label of each code that cannot be its own."""
 
 # With this confidence the learner's label seems safe, and a test that overturns it is news.
 SAFE = 0.9
@@ -50,7 +61,7 @@ class Kind:
         raise NotImplementedError
 
     @staticmethod
-    def label_of(code: Code, codebook: Codebook) -> int:
+    def label_of(code: Code, offer: Offer, codebook: Codebook) -> int:
         """As a history keeps it."""
         return int(code)
 
@@ -60,6 +71,10 @@ class Kind:
 
     def coarse(self, labels: Ints) -> Ints:
         return labels
+
+    def is_outdated(self, labels: Ints) -> Bools:
+        """Whether each leaves out a part of the question, which was added later."""
+        return np.zeros(len(labels), bool)
 
     def exact(self, labels: Ints) -> Values:
         """The values of labels that are beyond doubt."""

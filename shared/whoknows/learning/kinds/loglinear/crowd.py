@@ -18,6 +18,8 @@ class Hearing(NamedTuple):
     votes: Votes
     others: Floats
     """For each vote, its item's scores without it."""
+    peers: Floats
+    """The part of those that other sure votes or a known label give, and not the prior."""
     evidence: Floats
     """What each vote was last taken to add to them."""
     informed: Floats

@@ -50,12 +50,12 @@ class _State:
         """
         votes = self.votes
         unknown = (votes.known[votes.slot] == NONE) | (not known)
-        others = self.prior(self.predicted) + self.heard(known, ~votes.is_guess)
-        others = others.take(votes.slot, axis=1) - self.evidence * (unknown & ~votes.is_guess)
+        peers = self.heard(known, ~votes.is_guess).take(votes.slot, axis=1)
+        peers -= self.evidence * (unknown & ~votes.is_guess)
+        others = self.prior(self.predicted).take(votes.slot, axis=1) + peers
         habit = _habit(votes.channel, self.crowd.kind.coarse(votes.label))
-        crowd, lift, evidence = self.crowd.hear(
-            Hearing(votes, others, self.evidence, self.reliability.informed, self.base.fixed, habit)
-        )
+        rest = self.evidence, self.reliability.informed, self.base.fixed, habit
+        crowd, lift, evidence = self.crowd.hear(Hearing(votes, others, peers, *rest))
         if not known:
             return replace(self, evidence=evidence)
         weighed, _ = reliability.update(self.reliability, votes, lift)

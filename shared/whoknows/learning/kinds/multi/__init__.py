@@ -13,7 +13,7 @@ import numpy as np
 from whoknows.domain.questions import Code, Multi
 from whoknows.domain.questions.base import SCALE, Records
 from whoknows.learning.arrays import NONE, Bools, Floats, Ints
-from whoknows.learning.kinds.base import Codebook, Kind, Values
+from whoknows.learning.kinds.base import Codebook, Kind, Offer, Values
 
 # No chance is taken to be nearer than this to 0 or 1, where float32 would lose it.
 LEAST = 1e-6
@@ -22,21 +22,30 @@ LEAST = 1e-6
 class MultiKind(Kind):
     """A set's coarse class is its first class. The empty set has one of its own, the last."""
 
-    def __init__(self, classes: list[int], sets: Bools) -> None:
-        """`sets` has a row for each label."""
+    def __init__(self, classes: list[int], sets: Bools, offered: Bools) -> None:
+        """Both tables have a row for each label, which says nothing of a class not `offered`."""
         self.classes, self.n_classes = classes, len(classes) + 1
         self.sets = np.vstack([sets, np.zeros(len(classes), bool)])  # NONE, as an index, is empty.
+        self.offered = np.vstack([offered, np.ones(len(classes), bool)])
 
     @classmethod
     def of(cls, question: Multi, codebook: Codebook) -> Self:
-        sets = np.zeros((len(codebook), len(question.entries)), bool)
-        for label, code in enumerate(codebook):
-            sets[label, question.ticked(code)] = True
-        return cls(question.classes.live, sets[:, question.classes.live])
+        """Values without a date were offered a later class only if one of them has it."""
+        sets, offered = np.zeros((2, len(codebook), len(question.entries)), bool)
+        undated = max((code.bit_length() for code, offer in codebook if not offer.dated), default=0)
+        live, current = question.classes.live, question.classes.current
+        for label, (code, offer) in enumerate(codebook):
+            size = max(offer.size, code.bit_length() if offer.dated else undated)
+            sets[label, question.ticked(code)] = offered[label, current[:size]] = True
+        return cls(live, sets[:, live], offered[:, live])
 
     @staticmethod
-    def label_of(code: Code, codebook: Codebook) -> int:
-        return codebook.setdefault(int(code), len(codebook))
+    def label_of(code: Code, offer: Offer, codebook: Codebook) -> int:
+        return codebook.setdefault((int(code), offer), len(codebook))
+
+    def is_outdated(self, labels: Ints) -> Bools:
+        outdated: Bools = ~self.offered.all(axis=1)[labels]
+        return outdated
 
     def coarse(self, labels: Ints) -> Ints:
         return np.append(_first(self.sets[:-1]), NONE)[labels]

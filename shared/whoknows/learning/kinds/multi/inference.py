@@ -82,17 +82,24 @@ class MultiCrowd:
     def calibrate(self, last: Prior | None, heard: Floats, predicted: Floats) -> Prior:
         step, (fixed, learned) = 1 + heard.shape[1] // CALIBRATED_ITEMS, _bases(len(self.shares))
         heard, predicted = heard[:, ::step].copy(), predicted[:, ::step].copy()
+        # Only an item that was heard on every class shows how many it has.
+        counted = np.ones_like(heard)
+        counted[-2:] = heard[:-2].all(axis=0)
+        # A class was added for a reason, so it starts with an item that has it and one that does not.
+        added = fixed[:-2][~self.kind.offered.all(axis=0)]
 
         def prior(parameters: Floats) -> Prior:
             a, b = np.split(parameters[:, None], [fixed.shape[1]])
             return Prior((fixed @ a).astype("f"), (learned @ b).astype("f"), parameters)
 
         def loss(parameters: Floats) -> tuple[float, Floats]:
-            scores = prior(parameters)(predicted)
+            scores = prior(parameters)(predicted) * counted
             (before, expected), (after, found) = normalise(scores), normalise(scores + heard)
-            by_a, by_b = ((expected - found) * by for by in (1, predicted))
+            by_a, by_b = ((expected - found) * counted * by for by in (1, predicted))
             gradient = np.append(by_a.sum(axis=1) @ fixed, by_b.sum(axis=1) @ learned)
-            misfit = np.sum(before - after, dtype=float)
+            half = added @ parameters[: fixed.shape[1]] / 2
+            gradient[: fixed.shape[1]] += np.tanh(half) @ added
+            misfit = np.sum(before - after, dtype=float) + 2 * np.logaddexp(half, -half).sum()
             return misfit + parameters @ parameters / 2, gradient + parameters
 
         bounds = [(None, None)] * fixed.shape[1] + [(0, None)] * learned.shape[1]
@@ -109,30 +116,34 @@ class MultiCrowd:
         return normalise(scores)[1]
 
     def certain(self, labels: Ints) -> Floats:
-        return _padded(np.where(self.kind.sets[labels].T, 15, -15))
+        return _padded((np.where(self.kind.sets, 15, -15) * self.kind.offered)[labels].T)
 
     def first_evidence(self, votes: Votes) -> Floats:
-        ticks = self.kind.sets[votes.label].T
-        return _evidence(ticks, self.misses.crowd, self.extras.crowd)[0] / 2
+        ticks, offered = self.kind.sets[votes.label].T, self.kind.offered[votes.label].T
+        return _evidence(ticks, self.misses.crowd, self.extras.crowd, offered)[0] / 2
 
     def hear(self, hearing: Hearing) -> tuple[Self, Floats, Floats]:
-        votes, others, evidence, informed, base, habit = hearing
-        ticks, n_channels = self.kind.sets.T.take(votes.label, axis=1), self.misses.own.shape[1]
+        votes, others, peers, evidence, informed, base, habit = hearing
+        ticks, offered = (
+            t.T.take(votes.label, axis=1) for t in (self.kind.sets, self.kind.offered)
+        )
         misses, extras = (r.own.take(votes.channel, axis=1) for r in (self.misses, self.extras))
-        said, if_none = _evidence(ticks, misses, np.minimum(extras, 0.9 - misses))
+        said, if_none = _evidence(ticks, misses, np.minimum(extras, 0.9 - misses), offered)
         (before, without), (after, if_informed) = normalise(others), normalise(others + said)
         anywhere, shares = normalise(base)
 
-        blind = float(np.log(BLIND) - len(ticks) * np.log(2)) - if_none
+        blind = (np.log(BLIND) - offered.sum(axis=0) * np.log(2)).astype("f") - if_none
         chance = np.maximum(normalise(base + said)[0] - anywhere, blind)
         ratio = np.exp((after - before - chance - habit).clip(-15, 15))
         proved = informed * ratio / (informed * ratio + 1 - informed)
 
         matched = without + proved * (if_informed - without)
         step = _logit(matched[:-2]) - _logit(normalise(others + evidence)[1][:-2])
-        evidence = evidence + DAMPING * _padded(step)
+        evidence = evidence + DAMPING * _padded(step * offered)
 
-        weight = proved * votes.weight
+        weight, n_channels = proved * votes.weight * offered, self.misses.own.shape[1]
+        # Lone ticks of an added class would pass for extras, as sets used to be smaller.
+        weight *= (peers[:-2] != 0) | self.kind.offered.all(axis=0)[:, None]
         has, lacks = if_informed[:-2] * weight, (1 - if_informed[:-2]) * weight
         counts = [
             sum_by(votes.channel, t, n_channels) for t in (has * ~ticks, has, lacks * ticks, lacks)
@@ -187,10 +198,13 @@ def _bases(n_classes: int) -> tuple[Floats, Floats]:
     return fixed, np.column_stack([4 * every, 2 * own])
 
 
-def _evidence(ticks: Bools, misses: Floats, extras: Floats) -> tuple[Floats, Floats]:
+def _evidence(
+    ticks: Bools, misses: Floats, extras: Floats, offered: Bools | bool = True
+) -> tuple[Floats, Floats]:
     """Of informed votes, and the log likelihood of each if its item has no class."""
-    if_not = np.log(np.where(ticks, extras, 1 - extras))
-    return _padded(np.log(np.where(ticks, 1 - misses, misses)) - if_not), if_not.sum(axis=0)
+    if_not = np.log(np.where(ticks, extras, 1 - extras)) * offered
+    if_so = np.log(np.where(ticks, 1 - misses, misses)) * offered
+    return _padded(if_so - if_not), if_not.sum(axis=0)
 
 
 def _padded(table: Floats) -> Floats:

@@ -102,7 +102,7 @@ class RatingCrowd:
         return _scores(votes.label, 0.5 / self.noise**2)
 
     def hear(self, hearing: Hearing) -> tuple[Self, Floats, Floats]:
-        votes, others, _, informed, base, habit = hearing
+        votes, others, _, _, informed, base, habit = hearing
         (mean, variance), (centre, spread), length = _moments(others), _moments(base), self._length
         bias, scale, noise = self.own.take(votes.channel, axis=1)
         scale, noise = np.exp(scale), (np.exp(noise) * length) ** 2 + EXACT**2

@@ -3,7 +3,7 @@
 from typing import ClassVar, Self
 
 from whoknows.domain.questions import Code, Text
-from whoknows.learning.kinds.base import Codebook, Kind
+from whoknows.learning.kinds.base import Codebook, Kind, Offer
 
 
 class TextKind(Kind):
@@ -17,5 +17,5 @@ class TextKind(Kind):
         return cls()
 
     @staticmethod
-    def label_of(code: Code, codebook: Codebook) -> int:
+    def label_of(code: Code, offer: Offer, codebook: Codebook) -> int:
         return 0

@@ -133,7 +133,8 @@ def _settle(case: Case, reach: Reach, own_rate: Floats, team: Bools) -> Settleme
     exhausted, unsure, answerable = reach
     answers, rate = snapshot.answers, snapshot.settings.stop_below / 100
     short, proved = _short_of_target(snapshot, beliefs, accuracy), is_proved(snapshot, accuracy)
-    total = partial(_total, snapshot)
+    outdated, total = snapshot.kind.is_outdated, partial(_total, snapshot)
+    proved &= not outdated(snapshot.known[snapshot.checked]).any()
 
     agrees = fitted.agrees(snapshot, beliefs.label) & ~snapshot.is_judgement
     asked, said, has_label = answers.asked, ~answers.predicted, beliefs.label != NONE
@@ -141,7 +142,7 @@ def _settle(case: Case, reach: Reach, own_rate: Floats, team: Bools) -> Settleme
     dissent = (
         answers.sure & said & ~agrees & ~snapshot.is_judgement & (beliefs.informed >= RELIABLE)
     )
-    supported = total(support, beliefs.informed) >= RELIABLE
+    supported = total(support & ~outdated(answers.label), beliefs.informed) >= RELIABLE
     # The learner, a model or an import has outweighed all that people said.
     overruled = (total(dissent) > 0) & (total(support) == 0)
     overruled |= (total(dissent & asked) > 0) & (total(support & asked) == 0)
@@ -164,8 +165,9 @@ def _settle(case: Case, reach: Reach, own_rate: Floats, team: Bools) -> Settleme
     # Where all labels are about as doubtful, an expert would not review them but do them again.
     bar = max(EXPERT_COST * rate, LEAST_STAKE, 2 * float(np.median(np.append(beliefs.stake, 0))))
     for_expert = overruled | short | snapshot.awaiting | (beliefs.stake >= bar) & (not proved)
-    # Answers also stop paying where labelers know nothing, which settles nothing.
-    doubtful = (doubtful & (unsure > 0)) | (beliefs.confidence < 1 - LEAST_STAKE) & (not proved)
+    # Answers also stop where labelers know nothing or were asked too early, which settles nothing.
+    stopped = (unsure > 0) | exhausted & (total(outdated(answers.label)) > 0)
+    doubtful = (doubtful & stopped) | (beliefs.confidence < 1 - LEAST_STAKE) & (not proved)
     unlabelled = unbacked | (~supported & doubtful)
     state = np.select(
         [

@@ -1,6 +1,7 @@
 """Nothing vouches for itself: a source's labels count once others bear them out on random items.
 
 The sources are the learner, predictions, imported answers, and a labeler who gave most answers.
+Answers from before a class was added bear nothing out, so a new class brings a new test.
 What a test finds enters the model like any answer, so a source that fails is asked about again.
 """
 
@@ -40,6 +41,8 @@ def run_tests(
     if not snapshot.kind.has_consensus:
         return Tests(np.zeros(n_items, bool), np.zeros(n_items, bool), 0)
     counted = answers.sure & ~answers.predicted & (beliefs.informed >= RELIABLE / 2)
+    counted &= ~snapshot.kind.is_outdated(answers.label)
+    checked = snapshot.checked & ~snapshot.kind.is_outdated(snapshot.known)
     given = np.bincount(answers.labeler[counted], minlength=snapshot.n_labelers)
     own_word = (2 * given > given.sum())[answers.labeler] | ~answers.asked
     by_others = counted & ~(own_word & snapshot.members.any())
@@ -54,9 +57,7 @@ def run_tests(
     turn = snapshot.rng("test", ordinal=0).random(n_items)
     sample = turn * (~snapshot.removed).sum() < 2 * size
     due = sample & unproved
-    if (
-        needed := min(due.sum(), size - np.sum(sample & tested & ~unproved | snapshot.checked))
-    ) > 0:
+    if (needed := min(due.sum(), size - np.sum(sample & tested & ~unproved | checked))) > 0:
         return Tests(due, unproved, int(needed))
 
     # A class is tested further for as long as that fixes labels.
