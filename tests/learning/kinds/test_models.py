@@ -86,6 +86,19 @@ def test_a_class_that_is_added_to_a_finished_multi_is_asked_about(share):
     assert 50 <= len(project.history) - before < N
 
 
+@pytest.mark.parametrize("kind", ["multi", "rating"])
+def test_the_overlap_ends_early_only_if_labelers_agree(kind):
+    def second_opinions(made):
+        project = Project(made, stop_below=50).answer([1], range(N // 2))
+        project.answer([2], range(N // 2, N)).finish(working=np.arange(5) > 0, size=3)
+        return len(project.history) - N
+
+    noisy, exact = world(kind), world(kind)
+    exact.said[:] = exact.truth
+    assert 10 <= second_opinions(exact) <= 25
+    assert second_opinions(noisy) >= N / 3
+
+
 def test_each_raters_bias_is_found_and_taken_off():
     made = world("rating")
     made.said[1:3] = (made.said[1:3] + np.array([[3], [-3]])).clip(0, 20)

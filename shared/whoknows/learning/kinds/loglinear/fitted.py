@@ -15,8 +15,12 @@ from whoknows.learning.kinds.loglinear.crowd import Crowd, Prior
 from whoknows.learning.snapshot import Snapshot
 
 # A lone vote cannot tell its labeler's errors from how items differ. So this many votes must share
-# their item with an earlier one, which fixes the errors to about a tenth.
-OVERLAP = 100
+# their item with an earlier one, and as many more for each that disagrees with it. If a fifth of
+# all pairs disagree, the first so many show that 9 times in 10.
+OVERLAP = 10
+# No more than this many, which fix the errors to about a tenth, or than this share of the pool.
+# One that disagrees counts half.
+MOST_OVERLAP, MOST_OF_POOL = 100, 1 / 3
 
 
 @dataclass(frozen=True)
@@ -63,18 +67,23 @@ class LogLinearFit(Fitted):
         return Estimates(label, details, confidence, closeness, value, stake)
 
     def _to_compare_on(self, snapshot: Snapshot) -> Ints:
-        """The items that make up the overlap, taking the coarse classes in turn.
+        """The items that make up the overlap, taking the labels in turn.
 
         It takes three votes to tell who is off.
         """
-        votes = self.votes
-        count = np.bincount(votes.slot[~votes.is_guess], None, len(votes.items))
-        if (lacking := OVERLAP - np.sum((count - 1).clip(0))) <= 0:
+        kind, votes = snapshot.kind, self.votes
+        votes = votes[np.flatnonzero(~votes.is_guess & ~kind.is_outdated(votes.label))]
+        slots, first, which, count = np.unique(votes.slot, True, True, True)
+        label, later = votes.label[first], np.delete(np.arange(len(votes)), first)
+        agree = kind.is_right(kind.exact(votes.label[later]), label[which[later]])
+        disagree = int(np.sum(~agree))
+        most = min(MOST_OVERLAP, int(MOST_OF_POOL * np.sum(~snapshot.removed)))
+        # Disagreement shows that somebody is off, and only agreement shows who is not.
+        shown = len(later) - disagree // 2
+        if (lacking := min(OVERLAP * (1 + disagree), most) - shown) <= 0:
             return votes.items[:0]
-        slots, first = np.unique(votes.slot, return_index=True)
-        turn = ranks(snapshot.kind.coarse(votes.label[first]), first)
-        slots = slots[np.lexsort((first, turn))]
-        slots = slots[(count[slots] > 0) & (count[slots] < 3) & (votes.known[slots] == NONE)]
+        turn = np.lexsort((first, ranks(label, first)))
+        slots = slots[turn][(count[turn] < 3) & (votes.known[slots[turn]] == NONE)]
         items: Ints = votes.items[slots[: (lacking + 1) // 2]]
         return items
 

@@ -44,7 +44,7 @@ class MultiKind(Kind):
         return codebook.setdefault((int(code), offer), len(codebook))
 
     def is_outdated(self, labels: Ints) -> Bools:
-        outdated: Bools = ~self.offered.all(axis=1)[labels]
+        outdated: Bools = np.any(~self.offered, axis=1).take(labels)
         return outdated
 
     def coarse(self, labels: Ints) -> Ints:

@@ -85,7 +85,7 @@ class MultiCrowd:
         # Only an item that was heard on every class shows how many it has.
         counted = np.ones_like(heard)
         counted[-2:] = heard[:-2].all(axis=0)
-        # A class was added for a reason, so it starts with an item that has it and one that does not.
+        # A class is added for a reason, so it starts with one item that has it and one without.
         added = fixed[:-2][~self.kind.offered.all(axis=0)]
 
         def prior(parameters: Floats) -> Prior:
@@ -143,7 +143,7 @@ class MultiCrowd:
 
         weight, n_channels = proved * votes.weight * offered, self.misses.own.shape[1]
         # Lone ticks of an added class would pass for extras, as sets used to be smaller.
-        weight *= (peers[:-2] != 0) | self.kind.offered.all(axis=0)[:, None]
+        weight *= (peers[:-2] != 0) | self.kind.offered.T.all(axis=1, keepdims=True)
         has, lacks = if_informed[:-2] * weight, (1 - if_informed[:-2]) * weight
         counts = [
             sum_by(votes.channel, t, n_channels) for t in (has * ~ticks, has, lacks * ticks, lacks)
