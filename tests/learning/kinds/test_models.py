@@ -7,7 +7,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from msgspec.structs import replace
-from tests.learning.kinds.worlds import CLASSES, FEATURES, N, Project, world
+from tests.learning.kinds.worlds import CLASSES, FEATURES, SIGNAL, N, Project, world
 
 from whoknows.domain.classes import Class
 from whoknows.domain.questions import Questions
@@ -107,6 +107,24 @@ def test_each_raters_bias_is_found_and_taken_off():
     missed = project.plan().labels.values["value"] - made.truth
     assert abs(missed[: N // 2].mean()) < 0.4
     assert abs(missed[N // 2 :].mean()) < 0.4
+
+
+def test_a_rater_who_shares_no_item_gets_no_bias_but_a_wider_error():
+    made, apart = world("rating"), SIGNAL[:, 0] > 1
+    made.said[:] = made.truth
+    project = Project(made).answer([1, 2], np.flatnonzero(~apart))
+    assert abs(traits(project.answer([3], np.flatnonzero(apart)))["bias"][3]) < 0.1
+    error = project.plan().labels.values["error"]
+    assert error[apart].mean() > error[~apart].mean()
+
+
+def test_a_ratings_error_is_wider_where_raters_scatter():
+    made, rng = world("rating"), np.random.default_rng(2)
+    high = made.truth > 12
+    made.said[:] = np.rint(rng.normal(made.truth, 1 + 2 * high, made.said.shape)).clip(0, 20)
+    values = Project(made).answer([1, 2, 3]).plan().labels.values
+    assert values["error"][high].mean() > 1.2 * values["error"][~high].mean()
+    assert np.mean((np.abs(values["value"] - made.truth) < 1.96 * values["error"])[high]) > 0.9
 
 
 def test_known_ratings_show_a_bias_that_the_whole_crowd_shares():

@@ -68,7 +68,7 @@ class Crowd(Protocol):
     def hear(self, hearing: Hearing) -> tuple[Self, Floats, Floats]:
         """What these votes teach of their channels, and each vote's lift and evidence."""
 
-    def concluded(self, heard: Floats, base: Floats) -> Floats:
+    def concluded(self, prior: Floats, heard: Floats, base: Floats) -> Floats:
         """What all of an item's votes add to its prior, in the end."""
 
     def worth(self, scores: Floats, reliability: float) -> tuple[Floats, Floats]:

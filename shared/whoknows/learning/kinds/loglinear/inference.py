@@ -146,6 +146,7 @@ def fit(
     model = Logistic(learner.weights * prior.slope.T, prior(learner.bias[:, None])[:, 0])
     effect = design_effect(np.bincount(votes.slot, weighed.informed, len(votes.items)))
     effect = effect.astype("f")
+    before, heard = prior(state.predicted), state.heard(known=False) / effect
     telling, next_reliability = reliability.of_next_answer(snapshot, votes, weighed)
     return LogLinearFit(
         votes=votes,
@@ -159,8 +160,8 @@ def fit(
         next_reliability=next_reliability,
         neighbours=neighbours,
         calibration=(state.base, prior),
-        prior=prior(state.predicted),
-        heard=state.crowd.concluded(state.heard(known=False) / effect, state.base.fixed),
+        prior=before,
+        heard=state.crowd.concluded(before, heard, state.base.fixed),
         evidence=state.evidence / effect[votes.slot],
         effect=effect,
     )

@@ -109,7 +109,7 @@ class MultiCrowd:
         found = minimize(loss, start, jac=True, bounds=bounds, options={"maxfun": 15, "ftol": 1e-5})
         return prior(found.x)
 
-    def concluded(self, heard: Floats, base: Floats) -> Floats:
+    def concluded(self, prior: Floats, heard: Floats, base: Floats) -> Floats:
         return heard
 
     def targets(self, scores: Floats) -> Floats:

@@ -4,6 +4,9 @@
 
 The crowd as a whole has no bias and a scale of 1, unless known labels show otherwise. How far its
 labelers differ is learned too, so that a short record says little.
+
+Each labeler may be sent other items, so only a shared item or a known label can show a bias. What
+such comparisons cannot show, the crowd's mean bias, stays in every item's error.
 """
 
 from collections.abc import Mapping
@@ -40,6 +43,8 @@ ANCHORS = 20
 WIDEST = 0.7
 # Guesses lean as the learner does, so each counts as missing this share of the truth's variance.
 GUESS = 0.5
+# The scatter of votes is measured at this many places, where the usual one counts as so many votes.
+STEPS, USUAL_VOTES = 7, 5
 
 
 def fit(snapshot: Snapshot, previous: LogLinearFit | None, regions: Regions | None) -> LogLinearFit:
@@ -63,6 +68,10 @@ class RatingCrowd:
     """Of a typical sure vote that is informed, in points."""
     informed: float = 0.5
     """The chance that a typical vote is, by which its precision was discounted."""
+    shared: float = 0
+    """The variance of the crowd's mean bias, in points. No further vote lessens it."""
+    scatter: tuple[float, ...] = (0,)
+    """At even steps along the scale, the share by which votes' variance exceeds the usual."""
 
     @property
     def right(self) -> float:
@@ -102,7 +111,7 @@ class RatingCrowd:
         return _scores(votes.label, 0.5 / self.noise**2)
 
     def hear(self, hearing: Hearing) -> tuple[Self, Floats, Floats]:
-        votes, others, _, _, informed, base, habit = hearing
+        votes, others, peers, evidence, informed, base, habit = hearing
         (mean, variance), (centre, spread), length = _moments(others), _moments(base), self._length
         bias, scale, noise = self.own.take(votes.channel, axis=1)
         scale, noise = np.exp(scale), (np.exp(noise) * length) ** 2 + EXACT**2
@@ -115,27 +124,44 @@ class RatingCrowd:
         chance = np.maximum(_log_bell(meant, spread + blurred), np.log(BLIND / length * scale))
         ratio = np.exp((_log_bell(miss, total) - chance - habit).clip(-15, 15))
 
-        # One step of Fisher's scoring on each trait.
         own, surprise, weight = noise / total, miss**2 / total - 1, informed * votes.weight
-        gradient = length * miss / total / scale, miss * meant / total - 1, own * surprise
-        information = (length / scale) ** 2 / total, (mean - centre) ** 2 / total + 2, 2 * own**2
+        sure, known = weight * ~votes.is_guess, votes.known[votes.slot] != NONE
+        anchored = (anchors := sure @ known) / (anchors + ANCHORS)
+        # Votes that miss the known labels have peers that are off as well.
+        off = meant + centre + ~known * (sure @ (known * miss)) / (anchors + ANCHORS)
+        compared = length / scale / (1 + peers[1] * blurred)
+
+        # One step of Fisher's scoring on each trait.
+        gradient = compared * (peers[1] * off - peers[0]), miss * meant / total - 1, own * surprise
+        of_bias = compared * peers[1] * length / scale
+        information = of_bias, (mean - centre) ** 2 / total + 2, 2 * own**2
         # Where misses have heavier tails than a bell, they show less of a labeler's spread.
         tails = max((weight @ surprise**2 + 20) / (weight.sum() + 10) / 2, 1)
         # A lone vote cannot tell noise from the spread of the truth.
-        foreknown = (1 - variance / spread).clip(0)
-        counts = np.array([weight, weight / tails, weight / tails * foreknown])
+        foreknown, by_peers = (1 - variance / spread).clip(0), weight * peers[1] * variance
+        counts = np.array([weight, by_peers / tails, weight / tails * foreknown])
         sums = (
             sum_by(votes.channel, counts * t, self.own.shape[1]) for t in (gradient, information)
         )
         blurred += votes.is_guess * (spread * GUESS)
-        anchors = weight[votes.known[votes.slot] != NONE].sum()
-        sure = weight * ~votes.is_guess
+        parts = np.bincount(votes.channel, sure) / (sure.sum() + 1)
         taught = replace(
-            self._taught(anchors / (anchors + ANCHORS), *sums),
+            self._taught(anchored, *sums),
             noise=float((sure.sum() + 1) / (sure @ (1 / blurred) + self.noise**-2)) ** 0.5,
             informed=float((informed @ informed + 0.5) / (informed.sum() + 1)),
+            shared=float((1 - anchored) * self.variety[0, 0] * length**2 * (parts @ parts)),
+            scatter=self._scatter(
+                _moments(others + evidence)[0], surprise, by_peers * ~votes.is_guess
+            ),
         )
         return taught, ratio - 1, _scores(meant + centre, informed / blurred)
+
+    def _scatter(self, mean: Floats, surprise: Floats, weight: Floats) -> tuple[float, ...]:
+        """Raters may agree on what is absent, and not on how strong it is where it is present."""
+        step = np.rint((mean / self.kind.span).clip(0, 1) * (STEPS - 1)).astype(int)
+        excess, votes = (np.bincount(step, w, STEPS) for w in (weight * surprise, weight))
+        excess -= np.sqrt(2 * votes)  # Its standard error.
+        return tuple(np.maximum(excess / (votes + USUAL_VOTES), 0))
 
     def _taught(self, anchored: float, gradient: Floats, information: Floats) -> Self:
         """Each trait is drawn toward the crowd's. `anchored` is how far known labels fix those."""
@@ -155,19 +181,28 @@ class RatingCrowd:
         variety = (squares + 3 * LABELERS**2) / (seen + 3)
         return replace(self, own=own, doubt=self.variety * kept, variety=variety)
 
-    def concluded(self, heard: Floats, base: Floats) -> Floats:
+    def concluded(self, prior: Floats, heard: Floats, base: Floats) -> Floats:
         """Real ratings heap at the ends, so a pull to the middle fades as the votes take over."""
-        added: Floats = heard - base * heard[1] / (heard[1] + base[1])
-        return added
+        mean, variance = _moments(prior + heard - base * heard[1] / (heard[1] + base[1]))
+        # Where raters differ more than usual the items are unclear, which misleads all of them.
+        unclear = np.interp(mean, np.linspace(0, self.kind.span, len(self.scatter)), self.scatter)
+        variance += self.shared + unclear * self.noise**2
+        return np.where(heard[1] > 0, _scores(mean, 1 / variance) - prior, 0)
 
     def worth(self, scores: Floats, reliability: float) -> tuple[Floats, Floats]:
         """By how far the bell narrows, wherever it lies: at a border, no answer would settle it."""
-        now, then = (scores[1] + more * reliability / self.noise**2 for more in (0, 1))
+        now, then = scores[1], scores[1] + self._next_precision(scores, reliability)
         return self._within(then**-0.5) - self._within(now**-0.5), 1 - self._within(now**-0.5)
 
     def after(self, scores: Floats, reliability: float, rng: np.random.Generator) -> Floats:
-        (mean, variance), precision = _moments(scores), reliability / self.noise**2
+        (mean, variance), precision = _moments(scores), self._next_precision(scores, reliability)
         return scores + _scores(rng.normal(mean, np.sqrt(variance + 1 / precision)), precision)
+
+    def _next_precision(self, scores: Floats, reliability: float) -> Floats:
+        """What one more vote adds, as it narrows only the part of the bell that is not shared."""
+        own = np.maximum(1 - self.shared * scores[1], 1e-3)
+        precision: Floats = own**2 / (self.noise**2 / reliability + own * self.shared)
+        return precision
 
     def traits(self) -> Mapping[str, Floats]:
         """The bias and the noise's standard deviation are in points of the scale."""
