@@ -26,7 +26,7 @@ from whoknows.simulation import Dataset, Schedule, SimulatedLabeler, Task, load_
 
 CROWDS = ("mixed", "honest", "silent")
 # A plan is made each time the answers have grown by this share of the pool.
-REPLAN = 0.05
+REPLAN = 0.1
 
 
 def _texts(texts: pd.Series) -> Floats:
@@ -130,17 +130,17 @@ def report(folder: Path, seeds: range) -> None:
     )
     print_table("affect, against the experts", [*header, "within 1.96 errors"], rows)
 
+    # A run on goemotions costs as much as all the seeds of diabetes.
     header = ["crowd", f"majority vote at {PER_ITEM}", "whoknows at 1", f"at {PER_ITEM / 2}"]
-    rows = (
-        [crowd, *np.mean([at_half_the_answers(folder, crowd, seed) for seed in seeds], axis=0)]
-        for crowd in CROWDS
-    )
-    print_table("goemotions: the labels' macro F1, by answers an item", header, rows)
+    row = ["mixed", *at_half_the_answers(folder, "mixed", seeds[0])]
+    print_table("goemotions, one seed: the labels' macro F1, by answers an item", header, [row])
 
     header = ["data", "crowd", "answers an item", "right", "expected", "calibration error"]
+    runs = [("diabetes", diabetes(), crowd, seeds) for crowd in CROWDS]
+    runs.append(("goemotions", goemotions(folder), "mixed", seeds[:1]))
     rows = (
-        [name, crowd, *np.mean([to_the_end(data, crowd, seed) for seed in seeds], axis=0)]
-        for name, data in {"diabetes": diabetes(), "goemotions": goemotions(folder)}.items()
-        for crowd in CROWDS
+        [name, crowd, *np.mean([to_the_end(data, crowd, seed) for seed in some], axis=0)]
+        for name, data, crowd, some in runs
     )
-    print_table("To the end", [*header, "in review", "unknown", "left open"], rows)
+    header += ["in review", "unknown", "left open"]
+    print_table("To the end, with one seed for goemotions", header, rows)
