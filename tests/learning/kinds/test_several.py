@@ -104,7 +104,7 @@ def test_a_broken_item_is_in_review_until_it_is_reopened_or_decided():
     project.history.review(1, [2, None])
     project.history.reopen(2)
     plan = project.plan(size=N)
-    assert plan.labels.state[:4].tolist() == [State.SETTLED] * 2 + [State.OPEN, State.REVIEW]
+    assert plan.labels.state[:4].tolist() == [State.REVIEW, State.SETTLED, State.OPEN, State.REVIEW]
     assert 3 not in {choice.item for queue in plan.queues.values() for choice in queue}
     assert not len(fit_knowledge(project.snapshots()[0], 1).answers)
     project.history.excluded.add(1)
