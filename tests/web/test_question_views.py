@@ -91,8 +91,12 @@ def test_the_operator_removes_corrects_and_filters_on_a_phone(quiet, flagged, vi
     quiet.learn(flagged)
     page.get_by_label("State").select_option("")
     page.get_by_label("Label", exact=True).select_option(label="glad")
-    expect(page.locator(".item-id")).to_have_text([id])
-    expect(page.locator(".said > span")).to_have_text(
+    # The learner may give the class to other items too.
+    glad = [
+        found.item.id for found in flagged.items() if "glad" in (found.labels["moods"].value or ())
+    ]
+    expect(page.locator(".item-id")).to_have_text(glad)
+    expect(page.locator(".said").nth(glad.index(id)).locator("> span")).to_have_text(
         ["topic dog", "moods calm, glad, sad", "stars 4"]
     )
 
