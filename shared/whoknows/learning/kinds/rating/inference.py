@@ -160,7 +160,7 @@ class RatingCrowd:
         """Raters may agree on what is absent, and not on how strong it is where it is present."""
         step = np.rint((mean / self.kind.span).clip(0, 1) * (STEPS - 1)).astype(int)
         excess, votes = (np.bincount(step, w, STEPS) for w in (weight * surprise, weight))
-        excess -= np.sqrt(2 * votes)  # Its standard error.
+        excess = excess - np.sqrt(2 * votes)  # Less its standard error.
         return tuple(np.maximum(excess / (votes + USUAL_VOTES), 0))
 
     def _taught(self, anchored: float, gradient: Floats, information: Floats) -> Self:
