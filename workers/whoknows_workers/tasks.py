@@ -12,12 +12,12 @@ from tenacity import Retrying, retry_if_exception, stop_after_delay, wait_fixed
 from threadpoolctl import threadpool_limits
 
 from whoknows.app import metrics, projects
+from whoknows.app.tasks import plan
 from whoknows.domain.tasks import TASKS
 from whoknows.errors import WhoknowsError
 from whoknows.logs import request_id
 from whoknows.store import broker
 from whoknows.store.connection import ProjectStore, Store
-from whoknows.store.projects import read as read_project
 from whoknows.store.redis.servers import FAILURES, is_outage
 from whoknows.store.scripts import LockLost, NoSuchProject
 from whoknows.store.work import HOLD_MS, Lock, keeping
@@ -106,10 +106,9 @@ def _attempt(lock: Lock, has_room: Callable[[], bool]) -> bool:
     log.log(level, "%s ended", lock.name, extra={"fields": fields})
     measured.task(lock.name, seconds, failed=bool(error))
     measured.flush(lock.project.store)
-    if lock.name == "plan" and not error and seconds > KEEP_SECONDS and has_room():
-        state = _through_outage(read_project, lock.project)
-        if state.plan_due and "plan" not in state.errors:  # Only `finish` clears an error.
-            return True
+    was_long = lock.name == "plan" and not error and seconds > KEEP_SECONDS
+    if was_long and has_room() and _through_outage(plan.can_go_on, lock):
+        return True
     _through_outage(lock.finish, error[:1000], lasting=lasting)
     return False
 

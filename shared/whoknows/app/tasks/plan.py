@@ -59,6 +59,12 @@ def run(lock: Lock) -> None:
     return None
 
 
+def can_go_on(lock: Lock) -> bool:
+    """Whether the next plan is due, and needs no end of this run to clear an earlier error."""
+    state = projects.read(lock.project)
+    return state.plan_due and "plan" not in state.errors
+
+
 def _plan(mirror: Mirror, state: ProjectState, snapshots: list[Snapshot], space: str) -> Plan:
     classes, snapshot = [question.classes.current for question in state.questions], snapshots[0]
     made_for = f"{state.config.strategy} {space} {classes}"
