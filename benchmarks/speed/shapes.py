@@ -150,10 +150,11 @@ def reports(bench: Bench) -> None:
 
 
 def disk(bench: Bench) -> None:
-    texts, count, name = bench.texts(), bench.size(60, 10), "growth for an answer, kB"
+    texts, count = bench.texts(), bench.size(60, 10)
+    settles = {"growth for an answer, kB": False, "with `model_settles`, the default, kB": True}
 
-    def measure(service: Service) -> Figures:
-        project = service.create(classes=texts.classes)
+    def growth(service: Service, model_settles: bool) -> float:
+        project = service.create(classes=texts.classes, settings={"model_settles": model_settles})
         project.load(texts.items_file(bench.size(10_000), known=20))
         (token,) = project.hire(1)
         with service.redis() as redis:
@@ -161,7 +162,12 @@ def disk(bench: Bench) -> None:
             before = redis.info("persistence")["aof_current_size"]
             for _ in range(count):
                 project.answer(token, partial(_sure, texts))
-            return {name: (redis.info("persistence")["aof_current_size"] - before) / count / 1e3}
+            grown = redis.info("persistence")["aof_current_size"] - before
+        project.call("DELETE")
+        return grown / count / 1e3
+
+    def measure(service: Service) -> Figures:
+        return {name: growth(service, setting) for name, setting in settles.items()}
 
     bench.table("The append-only file, with 10,000 texts and a plan after each answer")
-    bench.compare(measure, {name: at_most(5)})
+    bench.compare(measure, dict.fromkeys(settles, at_most(5)))
