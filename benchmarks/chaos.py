@@ -192,8 +192,9 @@ class Run:
                 spent = (await self.status(project))["spent"]
                 project.overspent = max(project.overspent, spent - project.budget)
                 if project.budget - spent < 5:
-                    project.budget += 10
-                    change = {"settings": {"budget": project.budget}}
+                    # Without `was`, a frozen API could lower it again later, and so end leases.
+                    was, project.budget = {"budget": project.budget}, project.budget + 10
+                    change = {"settings": {"budget": project.budget}, "was": was}
                     await self.operator("PATCH", project.path, change)
             await asyncio.sleep(0.5)
 
@@ -261,9 +262,11 @@ async def chaos(options, rig):
     await rig.start()
     run = Run(options, rig)
     main = await run.create(lease_seconds=LEASE_SECONDS)
-    # Its leases never run out, so no late answer may rightly pass its budget.
+    # Its leases never run out, nor does a pause end them, so no late answer may pass its budget.
     # The budget is to be spent whole, so the learner settles nothing.
-    paid = await run.create(budget=5, lease_seconds=86_400, model_settles=False)
+    paid = await run.create(
+        budget=5, lease_seconds=86_400, model_settles=False, pause_flagged=False
+    )
     items = [{"id": str(n), "text": _text(n)} for n in range(20 * options.faults + 200)]
     raided = await run.create(
         budget=5, lease_seconds=LEASE_SECONDS, max_held=RAIDERS_HOLD, model_settles=False

@@ -66,6 +66,6 @@ def _read(project, state, ordinals):
         "B−": bases[False],
         "counts": counts,
         "verdicts": events.verdicts(project, ordinals),
-        "reviews": labels.reviewed(project),
+        "reviews": {item: int(label) for item, label in labels.reviewed(project).items()},
         "undone": events.undone(project),
     }
