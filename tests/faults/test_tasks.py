@@ -203,7 +203,7 @@ def test_a_message_is_sent_again_if_lost_but_not_while_it_may_be_waiting(quiet, 
 
 SLEEPER = """
 import time, whoknows_workers.tasks as tasks
-tasks.run = lambda name, project: (project.redis.rpush("started", project.id), time.sleep(600))
+tasks.run = lambda _, project, __: (project.redis.rpush("started", project.id), time.sleep(600))
 """
 # A foreign call that keeps the GIL, as sorting a long list does. Locks last half as long as that.
 HOG = """
