@@ -76,14 +76,7 @@ def _decided(questions: Questions, wanted: Review) -> int | str:
     seen = classes_seen(wanted.version)
     if (wanted.label is None) == (wanted.labels is None):
         raise InvalidInput("give label, or labels by question")
-    if wanted.labels is not None:
-        codes = questions.read(
-            wanted.labels, "labels", lambda q, value: q.read(q.parse(value), seen)
-        )
-    elif len(questions) == 1:
-        codes = [questions[0].read(questions[0].parse(wanted.label), seen)]
-    else:
-        raise InvalidInput("label: the project has several questions; give labels, by question")
+    codes = questions.read(wanted.label, wanted.labels, seen)
     for question, code in zip(questions, codes, strict=True):
         if code is None and question.required:
             raise InvalidInput(f"labels.{question.name}: it is missing")

@@ -1,6 +1,6 @@
 """A project's questions. Each kind is one module here, with the methods of `base.Question`."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from typing import Final, TypeVar
 
@@ -85,17 +85,20 @@ class Questions(Sequence[AnyQuestion]):
         return found
 
     def read(
-        self,
-        values: Mapping[str, object],
-        field: str = "",
-        reader: Callable[[Question, object], Code] = lambda question, value: question.read(value),
+        self, label: str | None, labels: Mapping[str, object] | None, seen: int | None = None
     ) -> Codes:
-        """The codes of values by their questions' names. An error names the question."""
+        """The codes of a `label`, or else of `labels` by question. An error names the question."""
+        if label is not None:
+            if len(self) > 1:
+                raise InvalidInput(
+                    "label: the project has several questions; give labels, by question"
+                )
+            return [self[0].read(self[0].parse(label), seen)]
         codes: Codes = [None] * len(self)
-        for at, value in self.placed(values, field).items():
+        for at, value in self.placed(labels or {}, "labels").items():
             if value is not None:
-                with naming(field, self[at].name):
-                    codes[at] = reader(self[at], value)
+                with naming("labels", self[at].name):
+                    codes[at] = self[at].read(self[at].parse(value), seen)
         return codes
 
     def placed(self, values: Mapping[str, T], field: str = "") -> dict[int, T]:
@@ -120,12 +123,7 @@ class Questions(Sequence[AnyQuestion]):
         """An item's `label` or `labels`, packed."""
         if label is not None and labels:
             raise InvalidInput("give label or labels, not both")
-        if label is None:
-            codes = self.read(labels or {}, "labels", lambda q, value: q.read(q.parse(value)))
-        elif len(self) == 1:
-            codes = [self[0].read(self[0].parse(label))]
-        else:
-            raise InvalidInput("label: the project has several questions; give labels, by question")
+        codes = self.read(label, labels)
         return None if codes.count(None) == len(codes) else self.pack(codes)
 
     def are_whole(self, codes: Codes) -> bool:
@@ -133,7 +131,8 @@ class Questions(Sequence[AnyQuestion]):
 
     def as_of_now(self, packed: str) -> str:
         """With the classes that those in it count as."""
-        return self.pack(self.read(self.show(self.unpack(packed))))
+        pairs = zip(self, self.unpack(packed), strict=True)
+        return self.pack([None if code is None else q.as_of_now(code) for q, code in pairs])
 
     def are_right(self, codes: Codes, truth: Codes) -> bool:
         """Whether an answer gives every known value that has a consensus."""
